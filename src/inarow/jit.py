@@ -1,0 +1,38 @@
+"""Compiling with Numba: the GIL released, and machine code cached safely on disk."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+from platformdirs import user_cache_path
+
+from inarow.sources import fingerprint
+
+# Numba's integers mix freely with Python's and NumPy's, which a type checker cannot follow.
+Kernel = Callable[..., Any]
+
+
+def kernel(function: Kernel) -> Kernel:
+    """Compiles a function that Python or another kernel calls."""
+    return _compile(function)
+
+
+def inline(function: Kernel) -> Kernel:
+    """Compiles a step of a hot loop. It may not allocate, and so skips reference counting."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def _compile(function: Kernel, **options: bool) -> Kernel:
+    users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
+    numba.config.CACHE_DIR = _cache_folder(function.__module__)  # type: ignore[attr-defined]
+    try:
+        return numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+
+
+@cache
+def _cache_folder(module: str) -> str:
+    # Numba watches a kernel's own file only, and would run stale code after an edit to a callee.
+    return str(user_cache_path("inarow") / "kernels" / fingerprint(module)[:16])
