@@ -13,6 +13,7 @@ from inarow.game.rules import (
     move_of,
     playable,
     position_key,
+    safe_moves,
 )
 from inarow.jit import kernel
 
@@ -66,10 +67,12 @@ def legal_moves(rules: Rules, positions: Positions) -> NDArray[np.bool_]:
 
 
 @kernel
-def random_moves(rules: Rules, positions: Positions, seeds: Seeds) -> Moves:
+def random_moves(rules: Rules, positions: Positions, seeds: Seeds, careful: bool = False) -> Moves:
+    """A careful move leaves the opponent no immediate win, if that can be helped."""
     result = np.empty(len(positions), np.int64)
     for i in range(len(positions)):
-        cells = playable(rules, positions[i, 0], positions[i, 1])
+        own, other = positions[i, 0], positions[i, 1]
+        cells = (safe_moves(rules, own, other) if careful else 0) or playable(rules, own, other)
         result[i] = move_of(rules, pick(cells, scramble(seeds[i])))
     return result
 

@@ -15,7 +15,11 @@ Search and training see a board only through these functions: sets of cells, and
 from 0 to `rules.moves`. Nothing there assumes that a move is a column.
 """
 
+from functools import cache
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from inarow.errors import InputError
 from inarow.game.bits import Cells, index_of, scramble
@@ -45,6 +49,27 @@ def rules_of(game: str) -> Rules:
     if game.lower() not in GAMES:
         raise InputError(f"unknown game {game!r}: choose from {', '.join(GAMES)}")
     return GAMES[game.lower()]
+
+
+def name_of(rules: Rules) -> str:
+    return next(name for name, known in GAMES.items() if known == rules)
+
+
+def winning_lines(rules: Rules) -> list[list[tuple[int, int]]]:
+    """The row and column of each cell of each line."""
+    lines = (
+        [(row + i * up, column + i * right) for i in range(rules.k)]
+        for up, right in ((1, 0), (0, 1), (1, 1), (-1, 1))
+        for row in range(rules.rows)
+        for column in range(rules.columns)
+    )
+    return [line for line in lines if 0 <= line[-1][0] < rules.rows and line[-1][1] < rules.columns]
+
+
+@cache
+def line_cells(rules: Rules) -> NDArray[np.int64]:
+    """Each winning line as a set of cells."""
+    return np.array([sum(cell_at(rules, *cell) for cell in line) for line in winning_lines(rules)])
 
 
 @inline
@@ -122,8 +147,11 @@ def safe_moves(rules: Rules, own: Cells, other: Cells) -> Cells:
     """The playable cells that leave the opponent no immediate win."""
     cells = playable(rules, own, other)
     threats = completing_cells(rules, other) & ~(own | other)
-    if blocks := cells & threats:
-        cells = 0 if blocks & (blocks - 1) else blocks
+    blocks = cells & threats
+    if blocks & (blocks - 1):
+        return 0
+    if blocks:
+        cells = blocks
     return cells & ~(threats >> 1)
 
 

@@ -50,3 +50,9 @@ def _break_ties(best: NDArray[np.bool_], seeds: Seeds) -> Moves:
                 if seed % tied == 0:
                     moves[i] = move
     return moves
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along each row, which needs one finite entry."""
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

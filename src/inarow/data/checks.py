@@ -1,0 +1,51 @@
+"""The check that all games pass on their way to and from disk."""
+
+import numpy as np
+
+from inarow.data.games import UNFINISHED, Games
+from inarow.errors import InputError
+from inarow.game.rules import Rules, cell_of, has_line, playable
+from inarow.jit import inline, kernel
+
+FAULTS = (
+    "",
+    "has an illegal move",
+    "goes on after its end",
+    "has a policy that favours an illegal move",
+    "is labelled with the wrong result",
+)
+
+
+def check_games(rules: Rules, games: Games) -> None:
+    faults = _faults(rules, games)
+    if faults.any():
+        first = int(np.flatnonzero(faults)[0])
+        raise InputError(f"game {first + 1} {FAULTS[faults[first]]}")
+
+
+@kernel
+def _faults(rules: Rules, games: Games) -> np.ndarray:
+    faults = np.empty(len(games.lengths), np.int8)
+    for game in range(len(faults)):
+        faults[game] = _fault(rules, games, game)
+    return faults
+
+
+@inline
+def _fault(rules: Rules, games: Games, game: int) -> int:
+    own, other, result = 0, 0, UNFINISHED
+    for ply in range(games.lengths[game]):
+        cells, move = playable(rules, own, other), games.moves[game, ply]
+        if result != UNFINISHED:
+            return 2
+        if not 0 <= move < rules.moves or not cell_of(rules, cells, move):
+            return 1
+        for option in range(rules.moves):
+            if not cell_of(rules, cells, option) and games.policies[game, ply, option]:
+                return 3
+        own, other = other, own | cell_of(rules, cells, move)
+        if has_line(rules, other):
+            result = -1 if ply % 2 else 1
+        elif not playable(rules, own, other):
+            result = 0
+    return 0 if result == games.results[game] else 4

@@ -1,0 +1,65 @@
+"""Games on disk: a folder of Parquet files with a row per game. docs/formats.md has the schema."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from inarow.data.checks import check_games
+from inarow.data.games import UNFINISHED, Games, blank_games
+from inarow.errors import InputError
+from inarow.game.rules import Rules, name_of
+
+FORMAT = 1
+PER_PLY = ("moves", "kinds", "values", "policies")
+
+
+def part_file(dataset: Path, number: int) -> Path:
+    return dataset / f"part-{number:05d}.parquet"
+
+
+def part_files(dataset: Path) -> list[Path]:
+    return sorted(dataset.glob("part-*.parquet"))
+
+
+def write_games(rules: Rules, games: Games, file: Path) -> None:
+    check_games(rules, games)
+    played = games.played()
+    offsets = np.concatenate([[0], games.lengths.cumsum()]).astype(np.int32)
+    columns = {"result": pa.array(games.results, mask=games.results == UNFINISHED)}
+    for name in PER_PLY:
+        entries = getattr(games, name)[played]
+        width = rules.moves if entries.ndim > 1 else 1
+        columns[name] = pa.ListArray.from_arrays(offsets * width, entries.ravel())
+    file.parent.mkdir(parents=True, exist_ok=True)
+    table = pa.table(columns, metadata=_metadata(rules))
+    pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+
+
+def read_games(rules: Rules, file: Path) -> Games:
+    try:
+        table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
+        if table.schema.metadata != _metadata(rules):
+            raise ValueError(f"it does not hold {name_of(rules)} games in format {FORMAT}")
+        games = blank_games(rules, len(table))
+        games.results[:] = table["result"].fill_null(UNFINISHED).to_numpy()
+        games.lengths[:] = table["moves"].combine_chunks().value_lengths().to_numpy()
+        played = games.played()
+        for name in PER_PLY:
+            field, entries = getattr(games, name), table[name].combine_chunks().flatten()
+            field[played] = entries.to_numpy().reshape(-1, *field.shape[2:])
+        check_games(rules, games)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the games in {file}: {error}") from error
+    return games
+
+
+def read_dataset(rules: Rules, dataset: Path) -> Iterator[Games]:
+    """A part at a time, so that memory does not grow with the dataset."""
+    return (read_games(rules, file) for file in part_files(dataset))
+
+
+def _metadata(rules: Rules) -> dict[bytes, bytes]:
+    return {b"inarow_format": str(FORMAT).encode(), b"game": name_of(rules).encode()}

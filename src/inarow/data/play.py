@@ -1,0 +1,80 @@
+"""Playing games in bulk to learn from. All games of a shard move together, ply by ply."""
+
+import numpy as np
+
+from inarow.data.games import POLICY_SCALE, VALUE_SCALE, Games, Kind, blank_games
+from inarow.game.positions import (
+    LOST,
+    ONGOING,
+    Moves,
+    Positions,
+    after,
+    draw_seeds,
+    empty_boards,
+    random_moves,
+    states,
+)
+from inarow.game.rules import Rules
+from inarow.players.base import Choices, Player
+from inarow.settings import Variety
+
+GAMES_PER_SHARD = 2500
+
+
+def shard_sizes(games: int) -> list[int]:
+    """Cuts by the number of games alone, so that results do not depend on the workers."""
+    shards = -(-games // GAMES_PER_SHARD)
+    return [(games + shard) // shards for shard in range(shards)]
+
+
+def play_games(
+    rules: Rules,
+    player: Player,
+    opponent: Player | None,
+    variety: Variety,
+    size: int,
+    rng: np.random.Generator,
+) -> Games:
+    """The player takes both sides, or else moves first in every other game."""
+    games = blank_games(rules, size)
+    openings = rng.integers(variety.opening_plies + 1, size=size)
+    rows, positions = np.arange(size), empty_boards(size)
+    for ply in range(games.moves.shape[1]):
+        seeds = draw_seeds(rng, len(rows))
+        moves = random_moves(rules, positions, seeds, True)
+        ours = ply >= openings[rows]
+        stopped = np.zeros(len(rows), np.bool_)
+        if opponent and (theirs := ours & ((rows + ply) % 2 == 1)).any():
+            ours &= ~theirs
+            moves[theirs] = opponent.choose(positions[theirs], seeds[theirs]).moves
+            games.kinds[rows[theirs], ply] = Kind.OPPONENT
+        if ours.any():
+            choices = player.choose(positions[ours], seeds[ours])
+            moves[ours] = _explore(rules, positions[ours], choices, variety, rng)
+            cells = rows[ours], ply
+            games.kinds[cells] = np.where(moves[ours] == choices.moves, Kind.BEST, Kind.EXPLORED)
+            games.values[cells] = np.rint(choices.values * VALUE_SCALE)
+            games.policies[cells] = np.rint(choices.policy * POLICY_SCALE)
+            clear = np.abs(choices.values) >= variety.clear_value
+            stopped[ours] = clear & (rng.random(len(clear)) < variety.stop_chance)
+        games.moves[rows, ply], games.lengths[rows] = moves, ply + 1
+
+        positions = after(rules, positions, moves)
+        state = states(rules, positions)
+        over = state != ONGOING
+        games.results[rows[over]] = np.where(state[over] == LOST, (-1) ** ply, 0)
+        rows, positions = rows[~(over | stopped)], positions[~(over | stopped)]
+        if not len(rows):
+            break
+    return games
+
+
+def _explore(
+    rules: Rules, positions: Positions, choices: Choices, variety: Variety, rng: np.random.Generator
+) -> Moves:
+    size = len(positions)
+    cumulative = choices.policy.cumsum(axis=1)
+    sampled = (cumulative > rng.random((size, 1)) * cumulative[:, -1:]).argmax(axis=1)
+    moves = np.where(rng.random(size) < variety.sampled_moves, sampled, choices.moves)
+    at_random = random_moves(rules, positions, draw_seeds(rng, size), False)
+    return np.where(rng.random(size) < variety.random_moves, at_random, moves)

@@ -1,0 +1,129 @@
+"""Matches between two players. Each opening is played twice, with colours swapped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from inarow.errors import InputError
+from inarow.evaluation.openings import random_openings
+from inarow.evaluation.statistics import Interval, elo_of, score_interval
+from inarow.game.positions import LOST, ONGOING, after, draw_seeds, empty_boards, states
+from inarow.game.rules import Rules
+from inarow.jobs import Job
+from inarow.players.base import Player
+
+MOST_GAMES = 1_000_000
+NO_MOVE = -1
+
+
+class Pairs(NamedTuple):
+    """In each pair's game 0 player A has the first player's stones, and in game 1 B has."""
+
+    moves: NDArray[np.int16]  # (pairs, 2, cells), then NO_MOVE
+    outcomes: NDArray[np.int8]  # (pairs, 2) for A: 1, 0 or -1
+
+    def scores(self) -> NDArray[np.float64]:
+        """A's share of the points in each pair."""
+        return (self.outcomes.mean(axis=1) + 1) / 2
+
+    def distinct(self) -> int:
+        """A repeated pair is no further evidence, so intervals go by this count."""
+        return _distinct_rows(self.moves)
+
+
+class Record(BaseModel):
+    wins: int
+    draws: int
+    losses: int
+    distinct_games: int
+
+
+class MatchResult(Record):
+    """From A's side."""
+
+    games: int
+    score: float  # a win is 1 and a draw a half
+    score_interval: Interval
+    elo: float
+    elo_interval: Interval
+    as_first: Record
+    as_second: Record
+
+
+@dataclass(frozen=True)
+class Match:
+    rules: Rules
+    a: Player
+    b: Player
+    games: int
+    opening_plies: int
+    seed: int
+
+    def jobs(self, name: str, pairs_per_job: int) -> list[Job]:
+        """Each gives `Pairs`. How the match is cut into jobs does not change its games."""
+        if self.games % 2 or not 2 <= self.games <= MOST_GAMES:
+            raise InputError(
+                f"games come in pairs, so their number must be even, from 2 to {MOST_GAMES:,}, "
+                f"not {self.games}"
+            )
+        rng = np.random.default_rng(self.seed)
+        openings = random_openings(self.rules, self.games // 2, self.opening_plies, rng)
+        seeds = draw_seeds(rng, self.games).reshape(-1, 2)
+        cuts = [slice(i, i + pairs_per_job) for i in range(0, len(openings), pairs_per_job)]
+        return [Job(name, partial(self._play, openings[cut], seeds[cut])) for cut in cuts]
+
+    def _play(self, openings: NDArray[np.int64], seeds: NDArray[np.int64]) -> Pairs:
+        rules, size = self.rules, seeds.size
+        record = np.full((size, rules.rows * rules.columns), NO_MOVE, np.int16)
+        outcomes = np.zeros(size, np.int8)
+        rows, positions = np.arange(size), empty_boards(size)
+        for ply in range(record.shape[1]):
+            a_moves = (rows + ply) % 2 == 0
+            moves = np.empty(len(rows), np.int64)
+            if ply < self.opening_plies:
+                moves[:] = openings[rows // 2, ply]
+            else:
+                for player, turn in ((self.a, a_moves), (self.b, ~a_moves)):
+                    if turn.any():
+                        turn_seeds = seeds.ravel()[rows[turn]] ^ ply
+                        moves[turn] = player.choose(positions[turn], turn_seeds).moves
+            record[rows, ply] = moves
+            positions = after(rules, positions, moves)
+            state = states(rules, positions)
+            outcomes[rows] = (state == LOST) * np.where(a_moves, 1, -1)
+            rows, positions = rows[state == ONGOING], positions[state == ONGOING]
+        return Pairs(record.reshape(len(openings), 2, -1), outcomes.reshape(-1, 2))
+
+
+def join_pairs(parts: Sequence[Pairs]) -> Pairs:
+    return Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def match_result(pairs: Pairs) -> MatchResult:
+    score, games = float(pairs.scores().mean()), pairs.outcomes.size
+    low, high = score_interval(pairs.scores(), pairs.distinct())
+    return MatchResult(
+        **_record(pairs, slice(None)).model_dump(),
+        games=games,
+        score=score,
+        score_interval=(low, high),
+        elo=elo_of(score, games),
+        elo_interval=(elo_of(low, games), elo_of(high, games)),
+        as_first=_record(pairs, slice(0, 1)),
+        as_second=_record(pairs, slice(1, 2)),
+    )
+
+
+def _record(pairs: Pairs, colours: slice) -> Record:
+    losses, draws, wins = np.bincount(pairs.outcomes[:, colours].ravel() + 1, minlength=3).tolist()
+    games = pairs.moves[:, colours].reshape(-1, pairs.moves.shape[-1])
+    return Record(wins=wins, draws=draws, losses=losses, distinct_games=_distinct_rows(games))
+
+
+def _distinct_rows(table: NDArray) -> int:
+    return len({row.tobytes() for row in table})

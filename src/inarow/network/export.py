@@ -1,0 +1,40 @@
+"""Between a Keras network and the forms in which it plays and is stored."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from inarow.errors import InputError
+from inarow.game.positions import Positions
+from inarow.game.rules import Rules
+from inarow.network import features
+from inarow.network.graph import board_graph
+from inarow.network.inference import QuickNetwork
+from inarow.network.model import CARD, GRAPH, WEIGHTS, Card, read_card, read_checked
+from inarow.network.onnx_writer import Graph, write_network
+from inarow.network.tensorflow import keras
+
+
+def quick_network(rules: Rules, network: keras.Model, sample: Positions) -> QuickNetwork:
+    """A copy of the network as it is now. It is accurate on positions like the sample."""
+    graph = Graph()
+    outputs = write_network(graph, network, "features", features.encode(rules, sample).features)
+    inputs = {"features": (np.uint8, [features.feature_count(rules)])}
+    shapes = {outputs: (np.float32, [features.output_count(rules)])}
+    return QuickNetwork(rules, graph.to_bytes(inputs, shapes))
+
+
+def save_model(rules: Rules, network: keras.Model, card: Card, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / GRAPH).write_bytes(board_graph(rules, network))
+    network.save_weights(folder / WEIGHTS)
+    files = {n: hashlib.sha256((folder / n).read_bytes()).hexdigest() for n in (GRAPH, WEIGHTS)}
+    (folder / CARD).write_text(card.model_copy(update={"files": files}).model_dump_json(indent=2))
+
+
+def load_weights(network: keras.Model, folder: Path) -> None:
+    if read_card(folder).features != features.VERSION:
+        raise InputError(f"the model in {folder} has other input features, so it can only play")
+    read_checked(folder, WEIGHTS)
+    network.load_weights(folder / WEIGHTS)

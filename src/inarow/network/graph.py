@@ -1,0 +1,99 @@
+"""A model's self-contained ONNX graph, from plain boards to policy logits and values.
+
+It computes what features.py describes, with matrix products, so that a stored model needs no code.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto
+
+from inarow.game.rules import Rules, winning_lines
+from inarow.network.features import LEAN_OF_ANY, LEAN_OF_OWN
+from inarow.network.onnx_writer import Graph, write_network
+from inarow.network.tensorflow import keras
+
+
+def board_graph(rules: Rules, network: keras.Model) -> bytes:
+    graph = Graph()
+    board, mirrored = _lean_left(graph, rules, graph.op("Flatten", "board"))
+    stones = _row_sums(graph, graph.op("Abs", board))
+    second = graph.op("Mod", stones, 2.0, fmod=1)
+    side = graph.op("Sub", 1.0, graph.op("Mul", second, 2.0))
+    outputs = write_network(graph, network, _features(graph, rules, board, second, side))
+
+    def part(start: int, size: int) -> str:
+        return graph.op("Slice", outputs, [start], [start + size], [1])
+
+    moves = rules.moves
+    logits = _blend(graph, second, part(moves, moves), part(0, moves))
+    unmirrored = graph.op("MatMul", logits, np.eye(moves)[::-1])
+    graph.op("Identity", _blend(graph, mirrored, unmirrored, logits), name="logits")
+    value = graph.op("Mul", graph.op("Tanh", part(2 * moves, 1)), side)
+    graph.op("Squeeze", value, [1], name="value")
+    return graph.to_bytes(
+        {"board": (np.float32, [rules.rows, rules.columns])},
+        {"logits": (np.float32, [moves]), "value": (np.float32, [])},
+    )
+
+
+def _lean_left(graph: Graph, rules: Rules, board: str) -> tuple[str, str]:
+    offsets = np.tile(2.0 * np.arange(rules.columns) - (rules.columns - 1), rules.rows)[:, None]
+    lean = graph.op(
+        "Add",
+        graph.op("MatMul", graph.op("Abs", board), LEAN_OF_ANY * offsets),
+        graph.op("MatMul", graph.op("Relu", board), LEAN_OF_OWN * offsets),
+    )
+    mirrored = _step(graph, lean)
+    flip = np.kron(np.eye(rules.rows), np.eye(rules.columns)[::-1])
+    return _blend(graph, mirrored, graph.op("MatMul", board, flip), board), mirrored
+
+
+def _features(graph: Graph, rules: Rules, board: str, second: str, side: str) -> str:
+    lines, size = _line_table(rules), rules.rows * rules.columns
+    upward = np.eye(size, k=-rules.columns)  # moves each cell's entry to the cell above it
+    columns = np.tile(np.eye(rules.columns), (rules.rows, 1))
+    taken = graph.op("Abs", board)
+    empty = graph.op("Sub", 1.0, taken)
+    supported = graph.op("Gemm", taken, upward, 1 - upward.sum(axis=0))
+    playable = graph.op("Mul", supported, empty)
+
+    colours = graph.op("Mul", board, side)
+    stones = graph.op("Relu", colours), graph.op("Relu", graph.op("Neg", colours))
+    counts = [graph.op("MatMul", plane, lines) for plane in stones]
+    planes, completing = [], []
+    for ours, theirs in ((0, 1), (1, 0)):
+        held = graph.op("Sub", counts[ours], graph.op("Mul", counts[theirs], float(rules.k)))
+        one, two, all_but_one = (_step(graph, held, least) for least in (1, 2, rules.k - 1))
+        completing.append(graph.op("Min", graph.op("MatMul", all_but_one, lines.T), empty))
+        planes += [stones[ours], completing[-1], one, two]
+
+    wins = graph.op("Mul", _blend(graph, second, *reversed(completing)), playable)
+    threats = _blend(graph, second, *completing)
+    blocks = graph.op("Mul", threats, playable)
+    blocks_missed = graph.op("Sub", _row_sums(graph, blocks), blocks)
+    dangers = graph.op("Gemm", threats, upward.T, blocks_missed)
+    safe = graph.op("Relu", graph.op("Sub", playable, dangers))
+    by_move = [graph.op("MatMul", cells, columns) for cells in (wins, safe)]
+    return graph.op("Concat", second, *by_move, playable, *planes, axis=1)
+
+
+def _line_table(rules: Rules) -> NDArray[np.float64]:
+    """Shape (cells, lines): 1 where the cell lies on the line."""
+    lines = winning_lines(rules)
+    table = np.zeros((rules.rows, rules.columns, len(lines)))
+    for number, line in enumerate(lines):
+        for row, column in line:
+            table[rules.rows - 1 - row, column, number] = 1
+    return table.reshape(-1, len(lines))
+
+
+def _step(graph: Graph, whole_numbers: str, least: int = 1) -> str:
+    return graph.op("HardSigmoid", whole_numbers, alpha=1.0, beta=1.0 - least)
+
+
+def _row_sums(graph: Graph, table: str) -> str:
+    return graph.op("ReduceSum", table, [1])
+
+
+def _blend(graph: Graph, flag: str, if_set: str, otherwise: str) -> str:
+    return graph.op("Where", graph.op("Cast", flag, to=TensorProto.BOOL), if_set, otherwise)

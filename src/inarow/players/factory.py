@@ -1,0 +1,31 @@
+"""From a player's name to the player."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from inarow.game.rules import Rules
+from inarow.network.model import Model, find_model
+from inarow.players.base import Player
+from inarow.players.mcts import MctsPlayer
+from inarow.players.minimax import MinimaxPlayer
+from inarow.players.names import parse_player
+from inarow.players.net import net_player
+from inarow.players.perfect import PerfectPlayer
+from inarow.players.simple import BasicPlayer, FixedPlayer, RandomPlayer
+
+_BUILT_IN: dict[str, Callable[..., Player]] = {
+    "random": RandomPlayer,
+    "fixed": FixedPlayer,
+    "basic": BasicPlayer,
+    "minimax": MinimaxPlayer,
+    "mcts": MctsPlayer,
+    "perfect": PerfectPlayer,
+}
+
+
+def make_player(rules: Rules, name: str, find: Callable[[Rules, str], Path] = find_model) -> Player:
+    """`find` turns the `model` option into a folder."""
+    kind, options = parse_player(name)
+    if kind == "net":
+        return net_player(Model(find(rules, options["model"]), rules), options["sims"])
+    return _BUILT_IN[kind](rules, **options)

@@ -1,0 +1,28 @@
+"""Minimax as a player and as a teacher."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inarow.game.positions import Positions, Seeds
+from inarow.game.rules import Rules, line_cells
+from inarow.players.base import Choices, choose_best, softmax
+from inarow.search.minimax import move_scores
+
+# A pupil sees points as probabilities and outcomes, on these scales.
+POLICY_POINTS = 20
+VALUE_POINTS = 400
+
+
+@dataclass(frozen=True)
+class MinimaxPlayer:
+    """Scores are pattern points. A win in n plies is 1,000,000 - n, and a loss the negative."""
+
+    rules: Rules
+    depth: int
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        scores = move_scores(self.rules, line_cells(self.rules), positions, self.depth)
+        values = np.tanh(np.nanmax(scores, axis=1) / VALUE_POINTS)
+        policy = softmax(np.where(np.isnan(scores), -np.inf, scores / POLICY_POINTS))
+        return choose_best(scores, seeds, values)._replace(policy=policy)

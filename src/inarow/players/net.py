@@ -1,0 +1,69 @@
+"""A network as a player: alone, or guiding a tree search."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.game.positions import Positions, Seeds, legal_moves
+from inarow.game.rules import Rules
+from inarow.network.model import Model
+from inarow.players.base import Choices, Floats, Player, choose_best, softmax
+from inarow.search.guided import Evaluate, Findings, Memory, Search, new_memory, search
+from inarow.search.solver import new_table
+
+
+def net_player(model: Model, sims: int) -> Player:
+    if sims == 0:
+        return PolicyPlayer(model.rules, model.evaluate)
+    return SearchPlayer(model.rules, model.evaluate, Search(sims))
+
+
+@dataclass(frozen=True)
+class PolicyPlayer:
+    """Plays the legal move that the network likes best. Scores are its probabilities."""
+
+    rules: Rules
+    evaluate: Evaluate
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        logits, values = self.evaluate(positions)
+        legal = legal_moves(self.rules, positions)
+        policy = softmax(np.where(legal, logits, -np.inf))
+        return choose_best(np.where(legal, policy, np.nan), seeds, values)._replace(policy=policy)
+
+
+@dataclass(frozen=True)
+class SearchPlayer:
+    """Scores are shares of the search's visits, or 1 for a proven win and -1 for a proven loss."""
+
+    rules: Rules
+    evaluate: Evaluate
+    search: Search
+    # With a memory, evaluations carry over between positions, and only one thread may play.
+    memory: Memory | None = None
+    # The policy to learn is a softmax of these multiples of the log priors and the moves' means.
+    prior_weight: float = 0.5
+    mean_weight: float = 8.0
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        memory = self.memory or new_memory(self.rules, 0, new_table(4))
+        found = search(self.rules, self.search, self.evaluate, memory, positions)
+        legal = legal_moves(self.rules, positions)
+        choices = choose_best(np.where(legal, _scores(found), np.nan), seeds)
+        values = found.means[np.arange(len(positions)), choices.moves]
+        return choices._replace(policy=self._improved_policy(found, legal), values=values)
+
+    def _improved_policy(self, found: Findings, legal: NDArray[np.bool_]) -> Floats:
+        """With few simulations this teaches more than visit counts (Gumbel AlphaZero's target)."""
+        logits = self.prior_weight * np.log(found.priors + 1e-9) + self.mean_weight * found.means
+        return softmax(np.where(legal, logits, -np.inf))
+
+
+def _scores(found: Findings) -> Floats:
+    # Means and priors only break ties between visit counts.
+    effort = found.visits + 0.25 * (found.means + 1) + 0.01 * found.priors
+    shares = effort / (effort.sum(axis=1, keepdims=True) + 1e-9)
+    won, lost = found.proven & (found.means > 0), found.proven & (found.means < 0)
+    # Of lost moves, the one that took longest to refute gives the opponent most room to err.
+    return np.where(won, 1, np.where(lost, shares / 100 - 1, shares)).astype(np.float32)

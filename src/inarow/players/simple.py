@@ -1,0 +1,54 @@
+"""Players that do not search."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inarow.game.positions import Positions, Seeds, legal_moves
+from inarow.game.rules import Rules, cell_of, playable, winning_moves
+from inarow.jit import kernel
+from inarow.players.base import Choices, Floats, choose_best
+
+
+@dataclass(frozen=True)
+class RandomPlayer:
+    rules: Rules
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        scores = np.where(legal_moves(self.rules, positions), np.float32(0), np.nan)
+        return choose_best(scores, seeds)
+
+
+@dataclass(frozen=True)
+class FixedPlayer:
+    """Ignores the board: fills the middle column, then its neighbours, the left one first."""
+
+    rules: Rules
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        offsets = np.arange(self.rules.moves, dtype=np.float32) - self.rules.moves // 2
+        scores = 0 - (2 * np.abs(offsets) - (offsets < 0))
+        return choose_best(np.where(legal_moves(self.rules, positions), scores, np.nan), seeds)
+
+
+@dataclass(frozen=True)
+class BasicPlayer:
+    """Wins if it can (score 2), else blocks a win (score 1), else plays at random."""
+
+    rules: Rules
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        return choose_best(_wins_and_blocks(self.rules, positions), seeds)
+
+
+@kernel
+def _wins_and_blocks(rules: Rules, positions: Positions) -> Floats:
+    scores = np.full((len(positions), rules.moves), np.nan, np.float32)
+    for i in range(len(positions)):
+        own, other = positions[i, 0], positions[i, 1]
+        wins, blocks = winning_moves(rules, own, other), winning_moves(rules, other, own)
+        for move in range(rules.moves):
+            cell = cell_of(rules, playable(rules, own, other), move)
+            if cell:
+                scores[i, move] = 2 if cell & wins else 1 if cell & blocks else 0
+    return scores

@@ -1,0 +1,263 @@
+"""AlphaZero's search for many positions at once, so that the network sees large batches.
+
+Each slot of a forest works on one position's tree. In a round, every slot runs until it needs a
+leaf evaluated, and takes the next position when its own is done. No tree affects another.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.game.bits import count
+from inarow.game.positions import Positions
+from inarow.game.rules import Rules, cell_of, playable, position_key, winning_moves
+from inarow.jit import inline
+from inarow.search.solver import outcome
+from inarow.search.tree import (
+    EDGE,
+    NODE,
+    NONE,
+    ROOT,
+    Records,
+    Tree,
+    back_up,
+    create,
+    find,
+    select,
+)
+
+Floats = NDArray[np.float32]
+# From positions to the logits of their moves, and their values.
+Evaluate = Callable[[Positions], tuple[Floats, Floats]]
+
+SLOTS = 256  # enough for fast matrix products, few enough to stay in the processor's cache
+MOST_NODES = 2**20  # in all slots together
+WALKS_PER_SIM = 3  # a walk that ends on a known position adds no node, so walks need a limit too
+NEVER = 1000  # more stones than any board holds
+
+SLOT = np.dtype(
+    [(name, np.int64) for name in ("position", "size", "walks", "depth", "leaf")], align=True
+)
+
+
+class Search(NamedTuple):
+    sims: int  # the most positions in a tree, the root included
+    exploration: float = 1.5
+    caution: float = 0.2
+    temperature: float = 1.0  # flattens the network's policy
+    solve_from: int = NEVER  # leaves with this many stones go to the exact solver
+
+
+class Findings(NamedTuple):
+    """For each position and move. A move that loses at once has no prior and is proven."""
+
+    priors: Floats
+    visits: Floats
+    means: Floats
+    proven: NDArray[np.bool_]
+
+
+class Memory(NamedTuple):
+    """What one thread keeps between searches. It saves time, and never changes a result."""
+
+    keys: NDArray[np.int64]  # (a power of two,)
+    outputs: Floats  # (as many, moves + 1) each edge's prior, and last the value
+    solved: NDArray[np.int64]  # the solver's table
+
+
+class Forest(NamedTuple):
+    slots: Records
+    nodes: Records
+    edges: Records
+    index: NDArray[np.int32]
+    path: NDArray[np.int32]
+    leaves: Positions  # those that wait for the network, in the order of their slots
+    started: NDArray[np.int64]  # (1,) how many positions have been given a slot
+
+
+def new_memory(rules: Rules, bits: int, solved: NDArray[np.int64]) -> Memory:
+    outputs = np.zeros((2**bits, rules.moves + 1), np.float32)
+    return Memory(np.zeros(2**bits, np.int64), outputs, solved)
+
+
+def search(
+    rules: Rules, settings: Search, evaluate: Evaluate, memory: Memory, positions: Positions
+) -> Findings:
+    shape = (len(positions), rules.moves)
+    findings = Findings(
+        np.zeros(shape, np.float32),
+        np.zeros(shape, np.float32),
+        np.full(shape, -1, np.float32),
+        np.ones(shape, np.bool_),
+    )
+    forest = _new_forest(rules, settings.sims, len(positions))
+    logits, values = np.empty((0, rules.moves), np.float32), np.empty(0, np.float32)
+    while waiting := _round(rules, settings, forest, memory, positions, logits, values, findings):
+        logits, values = evaluate(forest.leaves[:waiting])
+    return findings
+
+
+def _new_forest(rules: Rules, sims: int, positions: int) -> Forest:
+    size = max(1, min(SLOTS, positions, MOST_NODES // sims))
+    return Forest(
+        np.full(size, NONE, SLOT),
+        np.empty((size, sims), NODE),
+        np.empty((size, sims, rules.moves), EDGE),
+        np.empty((size, 2 << sims.bit_length()), np.int32),
+        np.empty((size, rules.rows * rules.columns, 2), np.int32),
+        np.empty((size, 2), np.int64),
+        np.zeros(1, np.int64),
+    )
+
+
+@inline
+def _round(
+    rules: Rules,
+    settings: Search,
+    forest: Forest,
+    memory: Memory,
+    positions: Positions,
+    logits: Floats,
+    values: Floats,
+    findings: Findings,
+) -> int:
+    """Takes the network's answers to the last round, and returns how many leaves now wait."""
+    answered, waiting = 0, 0
+    for i in range(len(forest.slots)):
+        slot = forest.slots[i]
+        tree = Tree(forest.nodes[i], forest.edges[i], forest.index[i], forest.path[i])
+        if slot.leaf != NONE:
+            _remember(rules, settings, tree, slot.leaf, memory, logits[answered], values[answered])
+            answered += 1
+        while slot.leaf == NONE or _recall(rules, tree, slot, memory):
+            if slot.position == NONE:
+                if forest.started[0] == len(positions):
+                    break
+                slot.position = forest.started[0]
+                forest.started[0] += 1
+                _plant(rules, tree, slot, positions, findings)
+            elif _is_done(settings, tree, slot):
+                _report(tree, slot.position, findings)
+                slot.position = NONE
+            else:
+                _walk(rules, settings, tree, slot, memory)
+        if slot.leaf != NONE:
+            forest.leaves[waiting, 0] = tree.nodes[slot.leaf].own
+            forest.leaves[waiting, 1] = tree.nodes[slot.leaf].other
+            waiting += 1
+    return waiting
+
+
+@inline
+def _plant(
+    rules: Rules, tree: Tree, slot: Records, positions: Positions, findings: Findings
+) -> None:
+    own, other = positions[slot.position, 0], positions[slot.position, 1]
+    wins = winning_moves(rules, own, other)
+    if wins:
+        for move in range(rules.moves):
+            if cell_of(rules, wins, move):
+                findings.priors[slot.position, move] = findings.means[slot.position, move] = 1
+        slot.position = NONE
+        return
+    for place in range(len(tree.index)):
+        tree.index[place] = NONE
+    create(rules, tree, ROOT, own, other)
+    slot.size, slot.walks, slot.depth = 1, 0, 0
+    slot.leaf = ROOT if tree.nodes[ROOT].edges > 1 else NONE
+
+
+@inline
+def _is_done(settings: Search, tree: Tree, slot: Records) -> bool:
+    spent = slot.size == settings.sims or slot.walks == WALKS_PER_SIM * settings.sims
+    return spent or tree.nodes[ROOT].proven
+
+
+@inline
+def _walk(rules: Rules, settings: Search, tree: Tree, slot: Records, memory: Memory) -> None:
+    """Goes down to a leaf for the network, or else to a known value, which it backs up."""
+    slot.walks += 1
+    number, depth = ROOT, 0
+    while not tree.nodes[number].proven:
+        node = tree.nodes[number]
+        if number == ROOT and node.visits < node.edges and settings.sims > 2 * node.edges:
+            choice = int(node.visits)  # one look at each move, however the policy dislikes it
+        else:
+            choice = select(tree, number, settings.exploration, settings.caution)
+        edge = tree.edges[number, choice]
+        tree.path[depth, 0], tree.path[depth, 1] = number, choice
+        depth += 1
+        if edge.child == NONE:
+            cell = cell_of(rules, playable(rules, node.own, node.other), edge.move)
+            own, other = node.other, node.own | cell
+            place = find(rules, tree, own, other)
+            if tree.index[place] != NONE:
+                edge.child = tree.index[place]
+                break
+            edge.child = tree.index[place] = slot.size
+            slot.size += 1
+            create(rules, tree, edge.child, own, other)
+            leaf = tree.nodes[edge.child]
+            if not leaf.proven and count(own | other) >= settings.solve_from:
+                leaf.proven, leaf.mean = True, outcome(rules, memory.solved, own, other)
+            # A forced move needs no network, so the walk goes on while the tree has room.
+            if not leaf.proven and (leaf.edges > 1 or slot.size == settings.sims):
+                slot.leaf, slot.depth = edge.child, depth
+                return
+        number = edge.child
+    back_up(tree, depth)
+
+
+@inline
+def _remember(
+    rules: Rules,
+    settings: Search,
+    tree: Tree,
+    leaf: int,
+    memory: Memory,
+    logits: Floats,
+    value: float,
+) -> None:
+    node, edges = tree.nodes[leaf], tree.edges[leaf]
+    key = position_key(rules, node.own, node.other)
+    place = key & (len(memory.keys) - 1)
+    memory.keys[place] = key
+    outputs = memory.outputs[place]
+    top, total = np.float32(-np.inf), np.float32(0)
+    for i in range(node.edges):
+        top = max(top, logits[edges[i].move])
+    for i in range(node.edges):
+        outputs[i] = np.exp((logits[edges[i].move] - top) / np.float32(settings.temperature))
+        total += outputs[i]
+    for i in range(node.edges):
+        outputs[i] /= total
+    outputs[rules.moves] = value
+
+
+@inline
+def _recall(rules: Rules, tree: Tree, slot: Records, memory: Memory) -> bool:
+    """Finishes the slot's walk, if the network's answer for its leaf is in memory."""
+    node = tree.nodes[slot.leaf]
+    key = position_key(rules, node.own, node.other)
+    place = key & (len(memory.keys) - 1)
+    if memory.keys[place] != key:
+        return False
+    for i in range(node.edges):
+        tree.edges[slot.leaf, i].prior = memory.outputs[place, i]
+    node.value = node.mean = memory.outputs[place, rules.moves]
+    back_up(tree, slot.depth)
+    slot.leaf = NONE
+    return True
+
+
+@inline
+def _report(tree: Tree, position: int, findings: Findings) -> None:
+    root = tree.nodes[ROOT]
+    for i in range(root.edges):
+        edge = tree.edges[ROOT, i]
+        findings.priors[position, edge.move] = edge.prior
+        findings.visits[position, edge.move] = edge.visits
+        findings.means[position, edge.move] = edge.mean if edge.visits else root.value
+        findings.proven[position, edge.move] = edge.proven

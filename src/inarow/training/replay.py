@@ -1,0 +1,28 @@
+"""The examples that fitting draws from: the newest ones, in a ring of fixed size."""
+
+import numpy as np
+
+from inarow.game.rules import Rules
+from inarow.training.targets import Examples
+
+
+class Replay:
+    def __init__(self, rules: Rules, capacity: int, window: float) -> None:
+        """`window` is the share of all examples so far that count as new enough."""
+        self._capacity, self._window, self.added = capacity, window, 0
+        self._ring = Examples(
+            np.empty((capacity, 2), np.int64),
+            np.empty((capacity, rules.moves), np.uint8),
+            np.empty(capacity, np.float32),
+        )
+
+    def add(self, examples: Examples) -> None:
+        places = (self.added + np.arange(len(examples.values))) % self._capacity
+        for field, entries in zip(self._ring, examples, strict=True):
+            field[places] = entries
+        self.added += len(places)
+
+    def sample(self, size: int, rng: np.random.Generator) -> Examples:
+        reach = min(self._capacity, max(1, round(self._window * self.added)))
+        places = (self.added - 1 - rng.integers(reach, size=size)) % self._capacity
+        return Examples(*(field.take(places, axis=0) for field in self._ring))

@@ -1,0 +1,84 @@
+"""Where a generation's games come from: played for it, or read from a stored dataset."""
+
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from inarow.data.dataset import part_file, part_files, read_games, write_games
+from inarow.data.games import Games
+from inarow.data.play import play_games, shard_sizes
+from inarow.game.rules import Rules
+from inarow.jobs import Job
+from inarow.network.inference import QuickNetwork
+from inarow.players.base import Player
+from inarow.players.factory import make_player
+from inarow.players.net import SearchPlayer
+from inarow.search.guided import NEVER, Search, new_memory
+from inarow.search.solver import new_table
+from inarow.settings import Recipe
+
+
+class Source(Protocol):
+    def jobs(self, generation: int, network: QuickNetwork) -> list[Job]:
+        """Each gives some of that generation's `Games`."""
+        ...
+
+    def earlier_cpu_seconds(self, generation: int) -> float:
+        """What the games up to that generation cost before training began."""
+        ...
+
+
+class PlayedGames:
+    """Played by the network with search, or by a teacher, and kept as a dataset."""
+
+    def __init__(self, rules: Rules, recipe: Recipe, seed: int, dataset: Path) -> None:
+        self._rules, self._recipe, self._seed, self._dataset = rules, recipe, seed, dataset
+        self._teacher = make_player(rules, recipe.teacher) if recipe.teacher else None
+        self._opponent = make_player(rules, recipe.opponent) if recipe.opponent else None
+        self._solved = new_table(20)
+
+    def jobs(self, generation: int, network: QuickNetwork) -> list[Job]:
+        sizes = shard_sizes(self._recipe.games)
+        first = (generation - 1) * len(sizes)
+        return [
+            Job(f"play generation {generation}", partial(self._play, network, size, first + shard))
+            for shard, size in enumerate(sizes)
+        ]
+
+    def earlier_cpu_seconds(self, generation: int) -> float:
+        return 0.0
+
+    def _play(self, network: QuickNetwork, size: int, part: int) -> Games:
+        player = self._teacher or self._searcher(network)
+        rng = np.random.default_rng([self._seed, part])
+        games = play_games(self._rules, player, self._opponent, self._recipe, size, rng)
+        write_games(self._rules, games, part_file(self._dataset, part))
+        return games
+
+    def _searcher(self, network: QuickNetwork) -> Player:
+        recipe = self._recipe
+        search = Search(recipe.sims, recipe.exploration, solve_from=recipe.solve_from or NEVER)
+        memory = new_memory(self._rules, 17, self._solved)
+        weights = recipe.prior_weight, recipe.mean_weight
+        return SearchPlayer(self._rules, network.evaluate, search, memory, *weights)
+
+
+class StoredGames:
+    """Each generation gets the next equal share of the dataset, and is charged for it."""
+
+    def __init__(self, rules: Rules, recipe: Recipe, dataset: Path, cpu_seconds: float) -> None:
+        self._rules, self._generations = rules, recipe.generations
+        self._files, self._cpu_seconds = part_files(dataset), cpu_seconds
+
+    def jobs(self, generation: int, network: QuickNetwork) -> list[Job]:
+        files = self._files[self._read_by(generation - 1) : self._read_by(generation)]
+        name = f"read generation {generation}"
+        return [Job(name, partial(read_games, self._rules, file)) for file in files]
+
+    def earlier_cpu_seconds(self, generation: int) -> float:
+        return self._cpu_seconds * self._read_by(generation) / len(self._files)
+
+    def _read_by(self, generation: int) -> int:
+        return -(-generation * len(self._files) // self._generations)
