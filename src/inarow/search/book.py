@@ -14,6 +14,7 @@ BOOK_STONES = 12
 
 # Sorted words: a position's code, and below it one byte that says how the game ends.
 Book = NDArray[np.int64]
+NO_BOOK: Book = np.empty(0, np.int64)
 
 
 @cache

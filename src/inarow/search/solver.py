@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from inarow.game.bits import Cells, count, lowest
@@ -21,6 +20,7 @@ from inarow.game.rules import (
     cell_of,
     completing_cells,
     has_line,
+    move_of,
     playable,
     safe_moves,
     winning_moves,
@@ -33,6 +33,7 @@ from inarow.search.book import BOOK_STONES, Book, look_up, win_score
 # From the top: 49 bits of key, 6 of work, 1 that marks a lower bound, and 7 of score.
 Table = NDArray[np.int64]
 _KEY_SHIFT, _WORK_SHIFT, _IS_LOWER, _SCORE_BIAS = 14, 8, 128, 64
+CACHED_TABLE_BITS = 17
 
 # The board is a constant here, so that the compiler can rate all moves at once in vector lanes.
 _RULES = CONNECT_FOUR
@@ -40,15 +41,19 @@ _CELLS = _RULES.rows * _RULES.columns
 _SPARE_ROW = _RULES.bottom << _RULES.rows
 _ODD_ROWS = _RULES.bottom * 0b010101  # counted from 1
 _LANES = 8
-_WORST = -_CELLS
+_WORST = -_CELLS  # below every score
 
 # A frame of the search's stack: each move's rank, or 0 once it is dealt with, and then these.
 _OWN, _OTHER, _BEST, _FIRST_NODE = range(_LANES, _LANES + 4)
 _FRAME = 16
+_STACK_WORDS = _FRAME * _CELLS
 
 
 def new_table(bits: int) -> Table:
-    """An empty table of `2 ** bits` entries, 8 bytes each. Precondition: `bits` is at least 1."""
+    """An empty table of `2 ** bits` entries, 8 bytes each. Precondition: `bits` is at least 1.
+
+    From twelve stones on, one that fits the processor's own cache is faster than a larger one.
+    """
     return np.zeros(1 << bits, np.int64)
 
 
@@ -137,9 +142,6 @@ def _search(table: Table, book: Book, own: Cells, other: Cells, target: int) -> 
         frame, target = frame + _FRAME, 1 - target
 
 
-_STACK_WORDS = _FRAME * _CELLS
-
-
 @inline
 def _expand(
     table: Table, book: Book, stack: Any, frame: int, own: Cells, other: Cells, target: int
@@ -147,11 +149,8 @@ def _expand(
     """Ranks the moves that need a search, and returns the best bound of those that do not."""
     stones = count(own | other)
     cells = safe_moves(_RULES, own, other)
-    for move in range(_RULES.moves):
-        cell = cell_of(_RULES, cells, move)
-        _prefetch(table, _bucket(table, _key(other, own | cell) if cell else 0))
-
     floor = -max(win_score(stones + 4), 0)
+    # This loop has no branches, so it is vectorised.
     for move in range(_LANES):
         cell = cell_of(_RULES, cells, move)
         least, rank = _rate(own | cell, other, stones + 1, move)
@@ -160,24 +159,26 @@ def _expand(
     if floor >= target:
         return floor
 
-    found, best = False, max(floor, win_score(stones + 5), 0)
-    if best >= target and stones == BOOK_STONES and len(book):
-        found, best = look_up(book, own, other)
-        best = best if found else target
-    if best < target or found:
+    best = max(floor, win_score(stones + 5), 0)
+    settled = best < target  # there is too little time left to win that well
+    if not settled and stones == BOOK_STONES and len(book):
+        settled, best = look_up(book, own, other)
+    if settled:
         for move in range(_LANES):
             stack[frame + move] = 0
         return best
 
+    # Probing every move's position first can end the search here (enhanced transposition cutoff).
     best = _WORST
     while cells:
         cell = lowest(cells)
         cells ^= cell
         entry = _probe(table, _key(other, own | cell))
         score = _SCORE_BIAS - (entry & (_IS_LOWER - 1))
+        # The opponent's lower bound is our upper bound, which decides a move if it falls short.
         if entry and (score < target) == (entry & _IS_LOWER != 0):
             best = max(best, score)
-            stack[frame + count(_SPARE_ROW & (cell - 1))] = 0
+            stack[frame + move_of(_RULES, cell)] = 0
     return best
 
 
@@ -187,8 +188,11 @@ def _rate(mine: Cells, theirs: Cells, stones: int, move: int) -> tuple[int, int]
     threats = completing_cells(_RULES, mine) & ~(mine | theirs)
     least = _follow_up_score(mine, theirs, threats, stones)
     least = least if safe_moves(_RULES, theirs, mine) else win_score(stones + 2)
-    rank = count(threats) * 8 + 5 - abs(move - 3)
-    return least, rank * _LANES + move
+    # Moves that leave more threats go first, then central ones. A threat just above one of
+    # theirs seldom comes into play.
+    useful = threats & ~((completing_cells(_RULES, theirs) & ~(mine | theirs)) << 1)
+    centrality = _LANES - 1 - abs(move - _RULES.moves // 2)
+    return least, (count(useful) * _LANES + centrality) * _LANES + move
 
 
 @inline
@@ -202,8 +206,9 @@ def _follow_up_score(mine: Cells, theirs: Cells, threats: Cells, stones: int) ->
     empty = _RULES.board & ~(mine | theirs)
     open_now = playable(_RULES, mine, theirs)
     odd_threat = lowest(threats & _ODD_ROWS & ~open_now) & -(stones & 1)
-    top = ((odd_threat | _SPARE_ROW) - _RULES.bottom) & _SPARE_ROW
-    their_share = empty & (_ODD_ROWS ^ (top - (top >> _RULES.rows))) | open_now
+    its_top = ((odd_threat | _SPARE_ROW) - _RULES.bottom) & _SPARE_ROW
+    its_column = its_top - (its_top >> _RULES.rows)
+    their_share = empty & (_ODD_ROWS ^ its_column) | open_now
     # The game ends before a column grows past a threat of mine in my share.
     ends = threats & ~their_share | _SPARE_ROW
     below_ends = (ends - _RULES.bottom) & ~ends
@@ -229,7 +234,7 @@ def _probe(table: Table, key: int) -> int:
     """The position's entry, or 0."""
     bucket = _bucket(table, key)
     first, second = table[bucket], table[bucket + 1]
-    entry = first if first >> _KEY_SHIFT == key else second
+    entry: Any = first if first >> _KEY_SHIFT == key else second
     return entry if entry >> _KEY_SHIFT == key else 0
 
 
@@ -245,7 +250,11 @@ def _store(table: Table, own: Cells, other: Cells, bound: int, is_lower: bool, n
     table[bucket + (0 if replaces else 1)] = entry
 
 
-@intrinsic
+# An intrinsic is called without its first parameter, which a type checker cannot follow.
+_intrinsic: Any = extending.intrinsic
+
+
+@_intrinsic
 def _bit_length(_: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return builder.sub(args[0].type(64), builder.ctlz(args[0], cgutils.false_bit))
@@ -253,7 +262,7 @@ def _bit_length(_: Any, number: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic(prefer_literal=True)
 def _stack_words(_: Any, size: Any) -> Any:
     """Uninitialised words on the machine's stack, which last until the kernel returns."""
 
@@ -261,17 +270,3 @@ def _stack_words(_: Any, size: Any) -> Any:
         return cgutils.alloca_once(builder, ir.IntType(64), size=size.literal_value)
 
     return types.CPointer(types.int64)(size), generate
-
-
-@intrinsic
-def _prefetch(_: Any, table: Any, index: Any) -> Any:
-    """Starts to bring an entry into the processor's cache."""
-
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        address = builder.gep(context.make_array(table)(context, builder, args[0]).data, [args[1]])
-        flag = ir.IntType(32)
-        signature = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        prefetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, flag(0), flag(3), flag(1)])  # to read, to keep, as data
-
-    return types.void(table, types.int64), generate

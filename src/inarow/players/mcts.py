@@ -1,0 +1,25 @@
+"""Monte Carlo tree search with random rollouts as a player."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inarow.game.positions import Positions, Seeds, legal_moves
+from inarow.game.rules import Rules
+from inarow.players.base import Choices, choose_best
+from inarow.search.rollouts import root_statistics
+
+
+@dataclass(frozen=True)
+class MctsPlayer:
+    """Scores are shares of the search's visits."""
+
+    rules: Rules
+    sims: int
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        visits, means = root_statistics(self.rules, positions, seeds, self.sims)
+        shares = visits / np.float32(self.sims)
+        choices = choose_best(np.where(legal_moves(self.rules, positions), shares, np.nan), seeds)
+        values = means[np.arange(len(positions)), choices.moves]
+        return choices._replace(policy=shares, values=values)

@@ -1,0 +1,156 @@
+"""Plain Monte Carlo tree search: UCT, with one uniformly random rollout for each simulation."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inarow.game.bits import Cells, pick, scramble
+from inarow.game.positions import Positions, Seeds
+from inarow.game.rules import Rules, cell_of, has_line, move_of, playable, winning_moves
+from inarow.jit import inline, kernel
+
+EXPLORATION = math.sqrt(2)  # for outcomes from -1 to 1
+
+# A node's outcomes are those of the side that moved into it. Its children lie side by side, one
+# for each move, and are set aside on its second visit, which most nodes never get.
+_NODE = np.dtype(
+    [
+        ("untried", np.int64),  # cells
+        ("children", np.int32),  # the first one's index, or 0
+        ("visits", np.int32),
+        ("total", np.int32),
+        ("mean", np.float32),
+        ("doubt", np.float32),  # EXPLORATION / sqrt(visits)
+        ("urge", np.float32),  # sqrt(log(visits))
+    ],
+    align=True,
+)
+_NEVER = -1000.0  # the mean of a move that may not be played
+_MOVE_BITS = 10
+
+
+def root_statistics(
+    rules: Rules, positions: Positions, seeds: Seeds, sims: int
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Each move's visits and mean outcome, both of shape (n, moves), and 0 if it was not tried."""
+    visits, means = np.zeros((2, len(positions), rules.moves), np.float32)
+    nodes = np.empty(1 + sims * rules.moves, _NODE)
+    path = np.empty(1 + rules.rows * rules.columns, np.int64)
+    _search_each(rules, positions, seeds, sims, nodes, path, visits, means)
+    return visits, means
+
+
+@kernel
+def _search_each(
+    rules: Rules,
+    positions: Positions,
+    seeds: Seeds,
+    sims: int,
+    nodes: np.ndarray,
+    path: np.ndarray,
+    visits: np.ndarray,
+    means: np.ndarray,
+) -> None:
+    for i in range(len(positions)):
+        own, other, seed = positions[i, 0], positions[i, 1], seeds[i]
+        # Visit counts alone can miss an immediate win when simulations are few.
+        cells = winning_moves(rules, own, other) or playable(rules, own, other)
+        nodes[0].visits, nodes[0].total = 0, 0
+        size = _expand(rules, nodes, 0, 1, cells)
+        for _ in range(sims):
+            seed = scramble(seed)
+            size = _simulate(rules, nodes, path, size, own, other, seed)
+        for move in range(rules.moves):
+            child = nodes[nodes[0].children + move]
+            if child.visits:
+                visits[i, move], means[i, move] = child.visits, child.mean
+
+
+@inline
+def _simulate(
+    rules: Rules,
+    nodes: np.ndarray,
+    path: np.ndarray,
+    size: int,
+    own: Cells,
+    other: Cells,
+    seed: int,
+) -> int:
+    """Walks down to a new or final position, plays it out, and returns the tree's new size."""
+    index, depth = 0, 0
+    path[0] = 0
+    while True:
+        node, cells = nodes[index], playable(rules, own, other)
+        if not node.children:
+            if has_line(rules, other) or not cells:
+                break
+            size = _expand(rules, nodes, index, size, cells)
+        is_new = node.untried != 0
+        if is_new:
+            cell = pick(node.untried, seed)
+            node.untried ^= cell
+            move = move_of(rules, cell)
+        else:
+            move = _most_promising(rules, nodes, index)
+            cell = cell_of(rules, cells, move)
+        own, other = other, own | cell
+        index, depth = node.children + move, depth + 1
+        path[depth] = index
+        if is_new:
+            break
+    _back_up(nodes, path, depth, -_rollout(rules, own, other, seed))
+    return size
+
+
+@inline
+def _expand(rules: Rules, nodes: np.ndarray, index: int, size: int, cells: Cells) -> int:
+    nodes[index].children, nodes[index].untried = size, cells
+    for move in range(rules.moves):
+        child = nodes[size + move]
+        child.children, child.visits, child.total = 0, 0, 0
+        child.mean, child.doubt = _NEVER, 0
+    return size + rules.moves
+
+
+@inline
+def _most_promising(rules: Rules, nodes: np.ndarray, index: int) -> int:
+    """The move with the highest upper confidence bound."""
+    node = nodes[index]
+    # With the move in the low bits of an integer, the maximum needs no unpredictable branch.
+    best = -(1 << 62)
+    for move in range(rules.moves):
+        child = nodes[node.children + move]
+        bound = child.mean + node.urge * child.doubt
+        best = max(best, int(bound * np.float32(1 << 24)) << _MOVE_BITS | move)
+    return best & ((1 << _MOVE_BITS) - 1)
+
+
+@inline
+def _rollout(rules: Rules, own: Cells, other: Cells, seed: int) -> int:
+    """The mover's outcome when both sides play at random."""
+    result = -1
+    while not has_line(rules, other):
+        cells = playable(rules, own, other)
+        if not cells:
+            return 0
+        # Drawing again after an illegal move is uniform too, and quicker than `pick`.
+        cell = 0
+        while not cell:
+            seed = seed * 6364136223846793005 + 1442695040888963407  # Knuth's generator
+            cell = cell_of(rules, cells, (((seed >> 32) & 0xFFFFFFFF) * rules.moves) >> 32)
+        own, other, result = other, own | cell, -result
+    return result
+
+
+@inline
+def _back_up(nodes: np.ndarray, path: np.ndarray, depth: int, result: int) -> None:
+    for step in range(depth, -1, -1):
+        node = nodes[path[step]]
+        node.visits += 1
+        node.total += result
+        visits = np.float32(node.visits)
+        node.mean = np.float32(node.total) / visits
+        node.doubt = np.float32(EXPLORATION) / math.sqrt(visits)
+        node.urge = math.sqrt(math.log(visits))
+        result = -result
