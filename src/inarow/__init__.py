@@ -1,6 +1,8 @@
 """Train and compare players of Connect Four."""
 
 import os
+from importlib import import_module
+from typing import Any
 
 # Libraries read these as they load, so they are set before anything else. A user's own value wins.
 for _name, _value in {
@@ -14,3 +16,12 @@ for _name, _value in {
     "TF_CPP_MIN_LOG_LEVEL": "3",
 }.items():
     os.environ.setdefault(_name, _value)
+
+__all__ = ["InputError", "analyze", "exam", "match"]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads the API on first use, so that `import inarow` stays instant."""
+    if name not in __all__:
+        raise AttributeError(f"module 'inarow' has no attribute {name!r}")
+    return getattr(import_module("inarow.api"), name)

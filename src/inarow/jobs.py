@@ -1,12 +1,16 @@
 """Work in independent pieces, and the seam where Prefect takes over running them."""
 
 import os
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 from inarow.errors import InputError
+from inarow.progress import progress_bar
+from inarow.tables import join_rows
+
+Key = TypeVar("Key")
 
 
 class Job(NamedTuple):
@@ -14,6 +18,7 @@ class Job(NamedTuple):
 
     name: str
     work: Callable[[], Any]
+    repeatable: bool = True  # whether it may be tried again after it failed halfway
 
 
 # Starts the jobs in order, and yields their results in that order.
@@ -35,7 +40,17 @@ def run_in_threads(jobs: Sequence[Job]) -> Iterator[Any]:
         yield from pool.map(lambda job: job.work(), jobs)
 
 
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    """The result of single-threaded work, and the CPU seconds that it took."""
-    start = time.thread_time()
-    return work(), time.thread_time() - start
+def with_progress(runner: Runner, title: str) -> Runner:
+    def run(jobs: Sequence[Job]) -> Iterator[Any]:
+        with progress_bar(title, len(jobs), "jobs") as bar:
+            for result in runner(jobs):
+                bar.update()
+                yield result
+
+    return run
+
+
+def run_groups(runner: Runner, groups: Mapping[Key, Sequence[Job]]) -> dict[Key, Any]:
+    """Runs all groups as one queue, and joins the rows that each group's jobs give."""
+    results = iter(list(runner([job for jobs in groups.values() for job in jobs])))
+    return {key: join_rows(islice(results, len(jobs))) for key, jobs in groups.items()}

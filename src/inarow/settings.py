@@ -1,8 +1,15 @@
 """Every setting of params.yaml, with its meaning, default and limits."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from inarow.players.names import MOST_DEPTH, parse_player
 
@@ -16,6 +23,12 @@ def _even(games: int) -> int:
     if games % 2:
         raise ValueError("games come in pairs, so this must be even")
     return games
+
+
+def _no_repeats(seeds: list[int]) -> list[int]:
+    if len(set(seeds)) < len(seeds):
+        raise ValueError("each seed may stand only once")
+    return seeds
 
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -67,7 +80,7 @@ class Recipe(Variety):
     opponent: PlayerName | None = None
     """A player that takes the other side. Its moves are not imitated."""
     init_from: str | None = None
-    """A model folder, `champion` or an MLflow URI to start from. It must have the same `layers`."""
+    """A model folder, `champion` or an MLflow URI to start from. Its `layers` are kept."""
 
     generations: Annotated[int, Field(ge=1, le=100_000)] = 40
     """Rounds of playing and fitting."""
@@ -93,7 +106,7 @@ class Recipe(Variety):
 
     layers: Annotated[
         list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=32)
-    ] = [192, 128, 128]  # noqa: RUF012
+    ] = Field([192, 128, 128])
     """The width of each hidden layer."""
     steps: Annotated[int, Field(ge=1, le=1_000_000)] = 250
     """Optimiser steps in each generation."""
@@ -105,3 +118,51 @@ class Recipe(Variety):
     """Decoupled, as in AdamW."""
     value_weight: Weight = 3.0
     """The weight of the value loss beside the policy loss."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.dataset and (self.teacher or self.opponent):
+            raise ValueError("a method with a dataset plays no games, so no teacher or opponent")
+        return self
+
+
+class ExamSettings(Strict):
+    positions: Annotated[int, Field(ge=10, le=10_000)] = 500
+    """Positions in each of the six groups of each split."""
+    seed: Seed = 0
+    """Seeds the positions."""
+
+
+class EvaluationSettings(Strict):
+    opponents: list[PlayerName] = Field(
+        ["random", "basic", "minimax:depth=2", "minimax:depth=4", "minimax:depth=6", "mcts"]
+    )
+    """The players that every model meets. `random` always does, as Elo counts from it."""
+    games: MatchGames = 200
+    """Games in a match. A network without search plays five times as many, being quick."""
+    verdict_games: MatchGames = 600
+    """Games between each two methods at equal CPU time."""
+    opening_plies: Annotated[int, Field(ge=0, le=20)] = 4
+    """Random moves before the players take over."""
+    sims: Annotated[int, Field(ge=2, le=100_000)] = 100
+    """Simulations a move in matches with search."""
+    exam_sims: Annotated[int, Field(ge=2, le=100_000)] = 600
+    """Simulations a move on the exam's test split, and against `perfect`."""
+    perfect_games: Annotated[int, Field(ge=1, le=10_000)] = 50
+    """Games against `perfect`, moving first from the empty board."""
+    seed: Seed = 0
+    """Seeds the openings and the players."""
+
+
+class Settings(Strict):
+    """All of params.yaml, with the preset applied and each method filled in from `training`."""
+
+    game: Literal["connect4"] = "connect4"
+    """The board."""
+    seeds: Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)] = Field([1])
+    """Each method trains once with each seed. With several, intervals cover their variation."""
+    minimax_games: MinimaxGames = MinimaxGames()
+    training: Recipe = Recipe()
+    methods: Annotated[dict[MethodName, Recipe], Field(min_length=1)]
+    exam: ExamSettings = ExamSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()

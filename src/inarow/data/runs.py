@@ -6,6 +6,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+MINIMAX_GAMES = Path("data/minimax_games")
+MINIMAX_CPU_TIME = Path("runs/minimax_games.json")
+MODELS = Path("models")
+SUMMARY = "_summary.json"  # in a dataset; the underscore makes pandas pass over it
+
 
 class GamesSummary(BaseModel):
     games: int
@@ -17,6 +22,14 @@ class GamesSummary(BaseModel):
     lengths: list[int]  # how many games had 0, 1, 2... moves
     positions: int
     distinct_positions: int  # mirror images count once
+
+    def __str__(self) -> str:
+        return (
+            f"{self.games:,} games of {self.mean_length:.1f} moves on average "
+            f"({self.first_wins:,} won by the first player, {self.second_wins:,} by the second, "
+            f"{self.draws:,} drawn, {self.unfinished:,} stopped early), "
+            f"{self.distinct_positions:,} distinct positions"
+        )
 
 
 class Generation(BaseModel):
@@ -36,8 +49,13 @@ class History(BaseModel):
     format: Literal[1] = 1
     method: str
     seed: int
+    dataset: Path | None = None  # the stored games learnt from, if the run played none
     generations: list[Generation]
-    summary: GamesSummary | None = None  # of all games learnt from; set when the run ends
+    summary: GamesSummary | None = None  # of all games learnt from
+
+    def __str__(self) -> str:
+        last = self.generations[-1]
+        return f"{last.wall_seconds:.0f} s, {last.cpu_seconds:.0f} CPU seconds, {self.summary}"
 
 
 @dataclass(frozen=True)
@@ -60,6 +78,15 @@ class Run:
     @property
     def history_file(self) -> Path:
         return self.folder / "history.json"
+
+    @property
+    def untrained_model(self) -> Path:
+        """The network with random weights, even where training starts from another model."""
+        return self.folder / "untrained"
+
+    def learnt_from(self) -> Path:
+        dataset = self.history().dataset
+        return self.project / dataset if dataset else self.games
 
     def checkpoint(self, generation: int) -> Path:
         """A model folder. The first and the last generation always have one."""

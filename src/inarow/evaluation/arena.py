@@ -11,11 +11,12 @@ from pydantic import BaseModel
 
 from inarow.errors import InputError
 from inarow.evaluation.openings import random_openings
-from inarow.evaluation.statistics import Interval, elo_of, score_interval
+from inarow.evaluation.statistics import Interval, across_seeds, elo_of, score_interval, within_unit
 from inarow.game.positions import LOST, ONGOING, after, draw_seeds, empty_boards, states
 from inarow.game.rules import Rules
 from inarow.jobs import Job
 from inarow.players.base import Player
+from inarow.tables import join_rows
 
 MOST_GAMES = 1_000_000
 NO_MOVE = -1
@@ -31,9 +32,10 @@ class Pairs(NamedTuple):
         """A's share of the points in each pair."""
         return (self.outcomes.mean(axis=1) + 1) / 2
 
-    def distinct(self) -> int:
-        """A repeated pair is no further evidence, so intervals go by this count."""
-        return _distinct_rows(self.moves)
+    def without_repeats(self) -> "Pairs":
+        """A repeated pair is no further evidence, so intervals go by these."""
+        rows = _distinct_rows(self.moves)
+        return Pairs(self.moves[rows], self.outcomes[rows])
 
 
 class Record(BaseModel):
@@ -104,9 +106,12 @@ def join_pairs(parts: Sequence[Pairs]) -> Pairs:
     return Pairs(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def match_result(pairs: Pairs) -> MatchResult:
+def match_result(*by_seed: Pairs) -> MatchResult:
+    """Of one match, or of the same match played by models from several training seeds."""
+    pairs = join_rows(by_seed)
     score, games = float(pairs.scores().mean()), pairs.outcomes.size
-    low, high = score_interval(pairs.scores(), pairs.distinct())
+    luck = score_interval(pairs.scores(), len(pairs.without_repeats().moves))
+    low, high = within_unit(across_seeds(luck, [part.scores().mean() for part in by_seed]))
     return MatchResult(
         **_record(pairs, slice(None)).model_dump(),
         games=games,
@@ -122,8 +127,8 @@ def match_result(pairs: Pairs) -> MatchResult:
 def _record(pairs: Pairs, colours: slice) -> Record:
     losses, draws, wins = np.bincount(pairs.outcomes[:, colours].ravel() + 1, minlength=3).tolist()
     games = pairs.moves[:, colours].reshape(-1, pairs.moves.shape[-1])
-    return Record(wins=wins, draws=draws, losses=losses, distinct_games=_distinct_rows(games))
+    return Record(wins=wins, draws=draws, losses=losses, distinct_games=len(_distinct_rows(games)))
 
 
-def _distinct_rows(table: NDArray) -> int:
-    return len({row.tobytes() for row in table})
+def _distinct_rows(table: NDArray) -> list[int]:
+    return list({row.tobytes(): number for number, row in enumerate(table)}.values())

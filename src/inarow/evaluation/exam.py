@@ -1,15 +1,23 @@
 """Solved positions, and how often a player throws away an outcome in them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from inarow.evaluation.statistics import Interval, wilson_interval
+from inarow.evaluation.statistics import Interval, across_seeds, wilson_interval, within_unit
 from inarow.game.positions import Positions
 from inarow.players.base import Choices
+
+SPLITS = ("validation", "test")
+POSITIONS_PER_JOB = 1000
+
+
+def split_file(split: str) -> Path:
+    return Path("data/exam") / f"{split}.jsonl"
 
 
 class Exam(NamedTuple):
@@ -45,12 +53,14 @@ def join_exams(parts: Sequence[Exam]) -> Exam:
 
 
 def grade(wrong: NDArray[np.bool_]) -> Grade:
-    rate = float(wrong.mean())
-    interval = wilson_interval(rate, len(wrong))
-    return Grade(positions=len(wrong), mistakes=wrong.sum(), mistake_rate=rate, interval=interval)
+    """`wrong` has shape (seeds, positions). More seeds do not make the positions more."""
+    rate, size = float(wrong.mean()), wrong.shape[1]
+    interval = within_unit(across_seeds(wilson_interval(rate, size), wrong.mean(axis=1).tolist()))
+    return Grade(positions=size, mistakes=round(rate * size), mistake_rate=rate, interval=interval)
 
 
-def exam_result(exam: Exam, choices: Choices) -> ExamResult:
-    wrong = exam.losses(choices) > 0
-    groups = {name: grade(wrong[exam.groups == name]) for name in dict.fromkeys(exam.groups.tolist())}
+def exam_result(exam: Exam, *by_seed: Choices) -> ExamResult:
+    wrong = np.array([exam.losses(choices) > 0 for choices in by_seed])
+    names = dict.fromkeys(exam.groups.tolist())
+    groups = {name: grade(wrong[:, exam.groups == name]) for name in names}
     return ExamResult(**grade(wrong).model_dump(), groups=groups)

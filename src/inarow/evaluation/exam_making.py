@@ -1,12 +1,14 @@
 """Making an exam of our own: positions from random play, spread over phase and difficulty."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.evaluation.exam import Exam, join_exams
+from inarow.evaluation.exam import POSITIONS_PER_JOB, SPLITS, Exam
 from inarow.game.notation import format_moves
 from inarow.game.positions import (
     ONGOING,
@@ -24,24 +26,23 @@ from inarow.jit import kernel
 from inarow.jobs import Job, Runner
 from inarow.search.book import Book, load_book
 from inarow.search.solver import Table, move_scores, new_table, solve
+from inarow.tables import join_rows
 
-SPLITS = ("validation", "test")
 PHASES = {"opening": range(2, 15), "middle": range(15, 29), "end": range(29, 41)}  # stones
 # By the plies that perfect play still takes, in steps of 14. Later phases lack the longer ones.
 DIFFICULTIES = ("easy", "medium", "hard")
 PLIES_PER_STEP = 14
-POSITIONS_PER_JOB = 500
 
 
 def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runner) -> Exam:
     """No position of one split, nor its mirror image, is in the other, whatever the seeds."""
-    table, book = new_table(23), load_book()
+    table, book = new_table(20), load_book()
 
     def solve_all(name: str, work: Callable[[Positions], NDArray], batch: Positions) -> NDArray:
         parts = np.array_split(batch, len(batch) // POSITIONS_PER_JOB + 2)
         return np.concatenate(list(runner([Job(name, partial(work, part)) for part in parts])))
 
-    chosen = []
+    chosen: dict[str, list[Exam]] = defaultdict(list)
     for number, (phase, stones) in enumerate(PHASES.items()):
         rng = np.random.default_rng([seed, SPLITS.index(split), number])
         wanted = dict.fromkeys(DIFFICULTIES[: len(PHASES) - number], per_group)
@@ -52,11 +53,11 @@ def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runne
             for step, difficulty in enumerate(wanted):
                 rows = np.flatnonzero(plies // PLIES_PER_STEP == step)[: wanted[difficulty]]
                 wanted[difficulty] -= len(rows)
-                groups = np.full(len(rows), f"{phase}, {difficulty}")
-                chosen.append(batch.take(rows)._replace(groups=groups))
+                group = f"{phase}, {difficulty}"
+                chosen[group].append(batch.take(rows)._replace(groups=np.full(len(rows), group)))
             if not any(wanted.values()):
                 break
-    exam = join_exams(chosen)
+    exam = join_rows(chain(*chosen.values()))
     outcomes = partial(move_scores, rules, table, book, exact=False)
     return exam._replace(outcomes=solve_all(f"solve {split}", outcomes, exam.positions))
 
@@ -68,7 +69,10 @@ def _candidates(
     seen: set[int] = set()
     while True:
         lengths = rng.integers(stones.start, stones.stop, size=2 * size + 100)
-        moves, positions = np.zeros((len(lengths), stones.stop), np.int64), empty_boards(len(lengths))
+        moves, positions = (
+            np.zeros((len(lengths), stones.stop), np.int64),
+            empty_boards(len(lengths)),
+        )
         for ply in range(stones.stop):
             rows = (ply < lengths) & (states(rules, positions) == ONGOING)
             seeds = draw_seeds(rng, rows.sum())

@@ -1,6 +1,7 @@
 """Intervals and ratings, as pure functions. All intervals are at 95%."""
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -71,3 +72,15 @@ def student_interval(values: Array) -> Interval:
 
     radius = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / math.sqrt(len(values))
     return float(values.mean() - radius), float(values.mean() + radius)
+
+
+def across_seeds(interval: Interval, values: Sequence[float]) -> Interval:
+    """Widens an interval that covers only the luck of the games to cover that of training too."""
+    if len(values) < 2:
+        return interval
+    low, high = student_interval(np.array(values))
+    return min(low, interval[0]), max(high, interval[1])
+
+
+def within_unit(interval: Interval) -> Interval:
+    return max(0.0, interval[0]), min(1.0, interval[1])

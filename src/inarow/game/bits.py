@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 from inarow.jit import inline
 
 # Signed, because Numba turns a mix of signed and unsigned integers into floats.
 Cells = int
+# An intrinsic's first parameter is Numba's own, which a type checker would ask callers for.
+intrinsic: Any = extending.intrinsic
 
 
 @intrinsic

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from inarow.errors import InputError
 from inarow.game.positions import DRAWN, LOST, Positions
-from inarow.game.rules import Rules, cell_of, has_line, playable
+from inarow.game.rules import Rules, board_cells, cell_of, has_line, playable
 from inarow.jit import kernel
 
 _SEPARATORS = re.compile(r"[\s,;]")
@@ -43,6 +44,25 @@ def position_after(rules: Rules, moves: Sequence[int]) -> Positions:
         sequel = "no move can follow" if played < len(moves) else "there is nothing left to play"
         raise InputError(f"move {played} {ending}, so {sequel}")
     return np.array([own, other], np.int64)
+
+
+def position_of_board(rules: Rules, board: Any) -> Positions:
+    """From Kaggle's layout: all cells, top row first, as 0 (empty), 1 (first player) or 2."""
+    size = rules.rows * rules.columns
+    if not isinstance(board, list) or len(board) != size or any(c not in (0, 1, 2) for c in board):
+        raise InputError(f"a board must list {size} cells, each 0, 1 or 2")
+    stones = [0, 0, 0]
+    for mark, cell in zip(board, board_cells(rules).tolist(), strict=True):
+        stones[int(mark)] |= cell
+    _, first, second = stones
+    lead = first.bit_count() - second.bit_count()
+    if lead not in (0, 1):
+        raise InputError("impossible board: player 1 must have as many stones as 2, or one more")
+    if ((first | second) + rules.bottom) & (first | second):
+        raise InputError("impossible board: a stone floats (the top row must come first)")
+    if has_line(rules, first) or has_line(rules, second) or not playable(rules, first, second):
+        raise InputError("the game on this board is over")
+    return np.array([second, first] if lead else [first, second], np.int64)
 
 
 @kernel

@@ -67,6 +67,13 @@ def winning_lines(rules: Rules) -> list[list[tuple[int, int]]]:
 
 
 @cache
+def board_cells(rules: Rules) -> NDArray[np.int64]:
+    """Every cell in reading order, the top row first."""
+    rows, columns = reversed(range(rules.rows)), range(rules.columns)
+    return np.array([cell_at(rules, row, column) for row in rows for column in columns])
+
+
+@cache
 def line_cells(rules: Rules) -> NDArray[np.int64]:
     """Each winning line as a set of cells."""
     return np.array([sum(cell_at(rules, *cell) for cell in line) for line in winning_lines(rules)])
@@ -92,12 +99,6 @@ def cell_of(rules: Rules, cells: Cells, move: int) -> Cells:
 @inline
 def move_of(rules: Rules, cell: Cells) -> int:
     return index_of(cell) // (rules.rows + 1)
-
-
-@inline
-def directions(rules: Rules) -> tuple[int, int, int, int]:
-    """How many bits apart a line's cells lie: up, across, and along the two diagonals."""
-    return 1, rules.rows + 1, rules.rows, rules.rows + 2
 
 
 @inline

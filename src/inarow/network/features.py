@@ -18,7 +18,6 @@ The outputs are the first player's move logits, the second player's, and the fir
 before tanh. This is the fast path for training. graph.py builds the same into the ONNX file.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +27,7 @@ from inarow.game.bits import Cells, count
 from inarow.game.positions import Positions
 from inarow.game.rules import (
     Rules,
-    cell_at,
+    board_cells,
     cell_of,
     completing_cells,
     line_cells,
@@ -53,7 +52,7 @@ class Encoded(NamedTuple):
 
 
 def feature_count(rules: Rules) -> int:
-    return 1 + 2 * rules.moves + 5 * len(_cells(rules)) + 4 * len(line_cells(rules))
+    return 1 + 2 * rules.moves + 5 * len(board_cells(rules)) + 4 * len(line_cells(rules))
 
 
 def output_count(rules: Rules) -> int:
@@ -63,7 +62,7 @@ def output_count(rules: Rules) -> int:
 def encode(rules: Rules, positions: Positions) -> Encoded:
     size = len(positions)
     encoded = Encoded(np.empty((size, feature_count(rules)), np.uint8), np.empty(size, np.bool_))
-    _encode(rules, _cells(rules), line_cells(rules), positions, *encoded)
+    _encode(rules, board_cells(rules), line_cells(rules), positions, *encoded)
     return encoded
 
 
@@ -92,13 +91,6 @@ def policies_as_seen(rules: Rules, mirrored: NDArray[np.bool_], policies: Flags)
         for move in range(rules.moves):
             seen[i, mirror_move(rules, move) if mirrored[i] else move] = policies[i, move] / total
     return seen
-
-
-@cache
-def _cells(rules: Rules) -> NDArray[np.int64]:
-    """Row by row from the top, as in a model's input."""
-    rows, columns = reversed(range(rules.rows)), range(rules.columns)
-    return np.array([cell_at(rules, row, column) for row in rows for column in columns])
 
 
 @inline
@@ -155,9 +147,7 @@ def _put_cells(cells: NDArray[np.int64], chosen: Cells, out: Flags) -> int:
 
 
 @inline
-def _put_lines(
-    lines: NDArray[np.int64], ours: Cells, theirs: Cells, least: int, out: Flags
-) -> int:
+def _put_lines(lines: NDArray[np.int64], ours: Cells, theirs: Cells, least: int, out: Flags) -> int:
     for i in range(len(lines)):
         out[i] = (count(ours & lines[i]) >= least) & (theirs & lines[i] == 0)
     return len(lines)

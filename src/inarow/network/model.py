@@ -1,6 +1,7 @@
 """A model is a folder: an ONNX graph to play, Keras weights to train on, and a JSON card."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +16,8 @@ from inarow.network.inference import Floats, open_session
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
 CHAMPION = "champion"
 BATCH = 512
+# From what a user calls a model to its folder. Entry points pass one that knows MLflow too.
+FindModel = Callable[[Rules, str], Path]
 
 
 class Parent(BaseModel):

@@ -1,10 +1,9 @@
 """From a player's name to the player."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from inarow.game.rules import Rules
-from inarow.network.model import Model, find_model
+from inarow.network.model import FindModel, Model, find_model
 from inarow.players.base import Player
 from inarow.players.mcts import MctsPlayer
 from inarow.players.minimax import MinimaxPlayer
@@ -23,8 +22,7 @@ _BUILT_IN: dict[str, Callable[..., Player]] = {
 }
 
 
-def make_player(rules: Rules, name: str, find: Callable[[Rules, str], Path] = find_model) -> Player:
-    """`find` turns the `model` option into a folder."""
+def make_player(rules: Rules, name: str, find: FindModel = find_model) -> Player:
     kind, options = parse_player(name)
     if kind == "net":
         return net_player(Model(find(rules, options["model"]), rules), options["sims"])

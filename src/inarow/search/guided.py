@@ -32,7 +32,7 @@ Floats = NDArray[np.float32]
 # From positions to the logits of their moves, and their values.
 Evaluate = Callable[[Positions], tuple[Floats, Floats]]
 
-SLOTS = 256  # enough for fast matrix products, few enough to stay in the processor's cache
+SLOTS = 128  # enough for fast matrix products, few enough to stay in the processor's cache
 MOST_NODES = 2**20  # in all slots together
 WALKS_PER_SIM = 3  # a walk that ends on a known position adds no node, so walks need a limit too
 NEVER = 1000  # more stones than any board holds

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from inarow.game.bits import Cells, count, lowest
+from inarow.game.bits import Cells, count, intrinsic, lowest
 from inarow.game.positions import Positions
 from inarow.game.rules import (
     CONNECT_FOUR,
@@ -250,11 +250,7 @@ def _store(table: Table, own: Cells, other: Cells, bound: int, is_lower: bool, n
     table[bucket + (0 if replaces else 1)] = entry
 
 
-# An intrinsic is called without its first parameter, which a type checker cannot follow.
-_intrinsic: Any = extending.intrinsic
-
-
-@_intrinsic
+@intrinsic
 def _bit_length(_: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         return builder.sub(args[0].type(64), builder.ctlz(args[0], cgutils.false_bit))
@@ -262,7 +258,7 @@ def _bit_length(_: Any, number: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-@_intrinsic(prefer_literal=True)
+@intrinsic(prefer_literal=True)
 def _stack_words(_: Any, size: Any) -> Any:
     """Uninitialised words on the machine's stack, which last until the kernel returns."""
 

@@ -68,7 +68,9 @@ class Fitter:
         policy_loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(policies, logits))
         # tanh(x) = 2 sigmoid(2x) - 1, so the value is read as the first player's chance.
         chance = (1 + tf.where(second, -values, values)) / 2
-        value_loss = tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(chance, 2 * value[:, 0]))
+        value_loss = tf.reduce_mean(
+            tf.nn.sigmoid_cross_entropy_with_logits(chance, 2 * value[:, 0])
+        )
         total = policy_loss + self._recipe.value_weight * value_loss
         return tf.stack([total, policy_loss, value_loss])
 

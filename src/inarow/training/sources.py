@@ -1,5 +1,6 @@
 """Where a generation's games come from: played for it, or read from a stored dataset."""
 
+import json
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -9,15 +10,19 @@ import numpy as np
 from inarow.data.dataset import part_file, part_files, read_games, write_games
 from inarow.data.games import Games
 from inarow.data.play import play_games, shard_sizes
+from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, Run
 from inarow.game.rules import Rules
 from inarow.jobs import Job
 from inarow.network.inference import QuickNetwork
+from inarow.network.model import FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import SearchPlayer
 from inarow.search.guided import NEVER, Search, new_memory
-from inarow.search.solver import new_table
+from inarow.search.solver import CACHED_TABLE_BITS, new_table
 from inarow.settings import Recipe
+
+MEMORY_BITS = 19  # enough for the evaluations of a few plies of a whole shard
 
 
 class Source(Protocol):
@@ -30,14 +35,19 @@ class Source(Protocol):
         ...
 
 
+def source_of(rules: Rules, recipe: Recipe, run: Run, find: FindModel) -> Source:
+    if recipe.dataset:
+        return StoredGames(rules, recipe, run.project)
+    return PlayedGames(rules, recipe, run, find)
+
+
 class PlayedGames:
     """Played by the network with search, or by a teacher, and kept as a dataset."""
 
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int, dataset: Path) -> None:
-        self._rules, self._recipe, self._seed, self._dataset = rules, recipe, seed, dataset
-        self._teacher = make_player(rules, recipe.teacher) if recipe.teacher else None
-        self._opponent = make_player(rules, recipe.opponent) if recipe.opponent else None
-        self._solved = new_table(20)
+    def __init__(self, rules: Rules, recipe: Recipe, run: Run, find: FindModel) -> None:
+        self._rules, self._recipe, self._seed, self._dataset = rules, recipe, run.seed, run.games
+        self._teacher = make_player(rules, recipe.teacher, find) if recipe.teacher else None
+        self._opponent = make_player(rules, recipe.opponent, find) if recipe.opponent else None
 
     def jobs(self, generation: int, network: QuickNetwork) -> list[Job]:
         sizes = shard_sizes(self._recipe.games)
@@ -60,7 +70,7 @@ class PlayedGames:
     def _searcher(self, network: QuickNetwork) -> Player:
         recipe = self._recipe
         search = Search(recipe.sims, recipe.exploration, solve_from=recipe.solve_from or NEVER)
-        memory = new_memory(self._rules, 17, self._solved)
+        memory = new_memory(self._rules, MEMORY_BITS, new_table(CACHED_TABLE_BITS))
         weights = recipe.prior_weight, recipe.mean_weight
         return SearchPlayer(self._rules, network.evaluate, search, memory, *weights)
 
@@ -68,9 +78,10 @@ class PlayedGames:
 class StoredGames:
     """Each generation gets the next equal share of the dataset, and is charged for it."""
 
-    def __init__(self, rules: Rules, recipe: Recipe, dataset: Path, cpu_seconds: float) -> None:
+    def __init__(self, rules: Rules, recipe: Recipe, project: Path) -> None:
         self._rules, self._generations = rules, recipe.generations
-        self._files, self._cpu_seconds = part_files(dataset), cpu_seconds
+        self._files = part_files(project / MINIMAX_GAMES)
+        self._cpu_seconds = json.loads((project / MINIMAX_CPU_TIME).read_bytes())["cpu_seconds"]
 
     def jobs(self, generation: int, network: QuickNetwork) -> list[Job]:
         files = self._files[self._read_by(generation - 1) : self._read_by(generation)]

@@ -1,0 +1,87 @@
+"""Checks params.yaml, and writes down for each stage the settings, code and inputs that it uses.
+
+A stage depends on its plan, so it runs again just when one of those changes. Training is planned
+in a second step, once the games that some methods learn from exist. Both steps only keep books and
+run on every `dvc repro`, so they are no flows: starting Prefect would take ten times as long.
+"""
+
+import hashlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from inarow_pipelines.plans import Plan, write_plan
+
+from inarow.data.runs import MINIMAX_GAMES, MODELS
+from inarow.errors import InputError, run_command
+from inarow.game.rules import rules_of
+from inarow.network.model import Model
+from inarow.params import load_settings
+from inarow.players.names import parse_player
+from inarow.settings import Recipe, Settings
+from inarow.sources import fingerprint
+from inarow.tracking.locate import locate_model
+
+
+def plan_stages(settings: Settings) -> None:
+    for name, recipe in settings.methods.items():
+        _models_of(settings, name, recipe)
+    opponents = _hash_models(
+        settings, "evaluation.opponents", _models_in(settings.evaluation.opponents)
+    )
+    evaluation = {"methods": list(settings.methods), **settings.evaluation.model_dump()}
+    _write(settings, "minimax_games", settings.minimax_games.model_dump())
+    _write(settings, "exam", settings.exam.model_dump())
+    _write(settings, "evaluate", evaluation, seeds=settings.seeds, inputs=opponents)
+    _write(settings, "report", {})
+
+
+def plan_training(settings: Settings) -> None:
+    for name, recipe in settings.methods.items():
+        inputs = _models_of(settings, name, recipe)
+        if recipe.dataset:
+            inputs[recipe.dataset] = _hash_folder(MINIMAX_GAMES)
+        _write(settings, "train", recipe.model_dump(), name, seeds=settings.seeds, inputs=inputs)
+
+
+def _write(settings: Settings, stage: str, values: dict, method: str = "", **more: Any) -> None:
+    code = fingerprint(f"inarow_pipelines.{stage}")
+    write_plan(stage, method, Plan(game=settings.game, code=code, settings=values, **more))
+
+
+def _models_of(settings: Settings, name: str, recipe: Recipe) -> dict[str, str]:
+    sources = _models_in([player for player in (recipe.teacher, recipe.opponent) if player])
+    return _hash_models(
+        settings, f"methods.{name}", sources + [recipe.init_from] * bool(recipe.init_from)
+    )
+
+
+def _models_in(players: list[str]) -> list[Any]:
+    return [options["model"] for kind, options in map(parse_player, players) if kind == "net"]
+
+
+def _hash_models(settings: Settings, key: str, sources: list[str]) -> dict[str, str]:
+    hashes, rules = {}, rules_of(settings.game)
+    for source in sources:
+        try:
+            folder = locate_model(rules, source)
+            if any(
+                folder.resolve().is_relative_to(Path(out).resolve()) for out in (MODELS, "runs")
+            ):
+                raise InputError(f"the pipeline overwrites {source}, so name a copy of it")
+            hashes[source] = Model(folder, rules).card.sha256
+        except InputError as error:
+            raise InputError(f"params.yaml: {key}: {error}") from error
+    return hashes
+
+
+def _hash_folder(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(folder.iterdir()):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+if __name__ == "__main__":
+    step = {"stages": plan_stages, "training": plan_training}[sys.argv[1]]
+    run_command(lambda: step(load_settings()))

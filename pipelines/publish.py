@@ -1,0 +1,26 @@
+"""Stage: bring MLflow in line with the outputs, and say the verdict."""
+
+from inarow_pipelines.engine import run_stage
+
+from inarow.errors import run_command
+from inarow.evaluation.results import REPORT, read_evaluation
+from inarow.evaluation.verdict import verdict
+from inarow.jobs import Runner
+from inarow.tracking.publish import Publisher
+
+
+def main() -> None:
+    def publish(runner: Runner) -> None:
+        for job in jobs:
+            list(runner([job]))
+
+    # This runs on every `dvc repro`, so Prefect starts only when there is something to do.
+    if jobs := Publisher().missing():
+        run_stage("publish", publish)
+    _, headline, evidence = verdict(read_evaluation())
+    print("", headline, *(f"  {line}" for line in evidence), sep="\n")
+    print(f"Open {REPORT} for the full report, or run `inarow ui` for MLflow.")
+
+
+if __name__ == "__main__":
+    run_command(main)

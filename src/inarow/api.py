@@ -1,0 +1,116 @@
+"""The Python API: what the commands `match`, `analyze` and `exam` do. See docs/playing.md."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from inarow.errors import InputError
+from inarow.evaluation.arena import Match, MatchResult, match_result
+from inarow.evaluation.exam import SPLITS, ExamResult, exam_result, split_file
+from inarow.evaluation.exam_files import read_exam
+from inarow.game.notation import format_moves, parse_moves, parse_position
+from inarow.game.positions import Positions
+from inarow.game.rules import Rules, rules_of
+from inarow.jobs import Job, run_in_threads, with_progress, worker_count
+from inarow.players.base import Choices, Player, choice_jobs
+from inarow.players.factory import make_player
+from inarow.players.perfect import PerfectPlayer
+from inarow.tables import join_rows
+from inarow.tracking.locate import locate_model
+
+DEFAULT_GAME = "connect4"
+
+
+class Analysis(BaseModel):
+    moves: str
+    best: int  # a column, counted from 1
+    scores: list[float | int | None]  # for each column, on the player's own scale; None if full
+
+
+def match(
+    a: str | Player,
+    b: str | Player,
+    games: int = 100,
+    seed: int = 0,
+    opening_plies: int = 4,
+    game: str = DEFAULT_GAME,
+) -> MatchResult:
+    """Plays `games` games over random openings, each twice with colours swapped."""
+    rules = rules_of(game)
+    pairing = Match(rules, _player(rules, a), _player(rules, b), games, opening_plies, _seed(seed))
+    return match_result(_run("match", pairing.jobs("match", _job_size(games // 2))))
+
+
+def analyze(
+    positions: str | Sequence[str] = "",
+    player: str | Player = "net",
+    seed: int = 0,
+    game: str = DEFAULT_GAME,
+) -> list[Analysis]:
+    """Rates every move in one position or several, each given as the moves so far."""
+    rules = rules_of(game)
+    texts = [positions] if isinstance(positions, str) else positions
+    if len(texts) == 0:
+        return []
+    batch = np.array([parse_position(rules, text) for text in texts])
+    choices = _choose("analyze", _player(rules, player), batch, seed)
+    return [
+        Analysis(
+            moves=format_moves(parse_moves(rules, text)),
+            best=move + 1,
+            scores=[_plain(score) for score in scores],
+        )
+        for text, move, scores in zip(
+            texts, choices.moves.tolist(), choices.scores.tolist(), strict=True
+        )
+    ]
+
+
+def exam(
+    player: str | Player = "net",
+    files: Sequence[str | Path] = (),
+    seed: int = 0,
+    game: str = DEFAULT_GAME,
+) -> ExamResult:
+    """Counts mistakes against perfect play, in the files or else the project's test split."""
+    rules = rules_of(game)
+    if not files and not split_file(SPLITS[-1]).exists():
+        raise InputError("there is no exam here yet: run `dvc repro exam`, or name files")
+    candidate = _player(rules, player)
+    paper = join_rows(read_exam(rules, Path(file)) for file in files or [split_file(SPLITS[-1])])
+    if (unsolved := np.isnan(paper.outcomes).all(axis=1)).any():
+        solver = PerfectPlayer(rules, exact=False)
+        paper.outcomes[unsolved] = _choose("solve", solver, paper.positions[unsolved], 0).scores
+    return exam_result(paper, _choose("exam", candidate, paper.positions, seed))
+
+
+def _player(rules: Rules, player: str | Player) -> Player:
+    return make_player(rules, player, locate_model) if isinstance(player, str) else player
+
+
+def _seed(seed: int) -> int:
+    if seed < 0:
+        raise InputError(f"the seed must not be negative, but is {seed}")
+    return seed
+
+
+def _choose(title: str, player: Player, positions: Positions, seed: int) -> Choices:
+    return _run(
+        title, choice_jobs(title, player, positions, _seed(seed), _job_size(len(positions)))
+    )
+
+
+def _job_size(items: int) -> int:
+    """Large enough to batch well, and small enough to keep every core busy to the end."""
+    return min(256, max(1, -(-items // (2 * worker_count()))))
+
+
+def _run(title: str, jobs: list[Job]) -> Any:
+    return join_rows(with_progress(run_in_threads, title)(jobs))
+
+
+def _plain(score: float) -> float | int | None:
+    return None if np.isnan(score) else int(score) if score.is_integer() else round(score, 5)

@@ -1,0 +1,118 @@
+"""Exams and positions in files, ours and other people's. docs/formats.md shows each kind."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from inarow.errors import InputError
+from inarow.evaluation.exam import Exam
+from inarow.game.notation import parse_position, position_of_board
+from inarow.game.positions import Positions, legal_moves
+from inarow.game.rules import Rules
+
+FORMAT = 1
+MOST_BYTES = 100_000_000
+KAGGLE_FULL = -99
+_MOVES_AND_SCORE = re.compile(r"(.+?)[\s,;]+([-+]?\d{1,2})")
+
+Entry = TypeVar("Entry")
+
+
+def write_exam(exam: Exam, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("w") as out:
+        for group, moves, outcomes in zip(exam.groups, exam.moves, exam.outcomes, strict=True):
+            scores = [None if np.isnan(outcome) else int(outcome) for outcome in outcomes]
+            print(
+                json.dumps({"format": FORMAT, "set": group, "moves": moves, "scores": scores}),
+                file=out,
+            )
+
+
+def read_positions(rules: Rules, file: Path) -> list[str]:
+    """Each line's moves, checked to leave a game that is still going on."""
+
+    def checked(line: str) -> str:
+        parse_position(rules, line)
+        return line
+
+    return _read_lines(file, checked)
+
+
+def read_exam(rules: Rules, file: Path) -> Exam:
+    """A position in Pons's format has no scores for its moves: its outcomes are all NaN."""
+    groups, moves, positions, scores = zip(
+        *_read_lines(file, lambda x: _entry(rules, x)), strict=True
+    )
+    return Exam(
+        np.array([group or file.name for group in groups]),
+        np.array(moves),
+        np.array(positions),
+        np.sign(np.array(scores, np.float32)),
+    )
+
+
+def _read_lines(file: Path, parse: Callable[[str], Entry]) -> list[Entry]:
+    try:
+        if file.stat().st_size > MOST_BYTES:
+            raise InputError(f"{file} is larger than the limit of {MOST_BYTES:,} bytes")
+        lines = file.read_text(encoding="utf-8-sig").splitlines()
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from error
+    entries: list[Entry] = []
+    for number, line in enumerate(lines, 1):
+        line = line.strip(" \t\xa0,;")
+        is_heading = not entries and re.match(r"[^{]*[^\W\d_]{3}", line)
+        if line and not line.startswith("#") and not is_heading:
+            try:
+                entries.append(parse(line if line.startswith("{") else line.replace('"', "")))
+            except InputError as error:
+                raise InputError(f"{file}, line {number}: {error}") from error
+    if not entries:
+        raise InputError(f"{file} holds no positions")
+    return entries
+
+
+def _entry(rules: Rules, line: str) -> tuple[str, str, Positions, list[float | None]]:
+    if not line.startswith("{"):
+        if not (match := _MOVES_AND_SCORE.fullmatch(line)):
+            raise InputError("expected moves and then a score, such as `4453 -2`")
+        return "", match[1], parse_position(rules, match[1]), [None] * rules.moves
+    try:
+        record = {key.strip().lower(): value for key, value in json.loads(line).items()}
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON: {error.msg}") from error
+    if record.get("format", FORMAT) != FORMAT:
+        raise InputError(f"format {record['format']} is from a later inarow")
+    if "board" in record:
+        moves, position = "", position_of_board(rules, record["board"])
+        scores = _scores(rules, position, record, "move score", KAGGLE_FULL)
+    elif "moves" in record:
+        moves, position = str(record["moves"]), parse_position(rules, str(record["moves"]))
+        scores = _scores(rules, position, record, "scores", None)
+    else:
+        raise InputError("expected `moves` and `scores`, or `board` and `move score`")
+    return str(record.get("set", "")), moves, position, scores
+
+
+def _scores(
+    rules: Rules, position: Positions, record: dict[str, Any], key: str, full: int | None
+) -> list[float | None]:
+    scores = record.get(key)
+    if not isinstance(scores, list) or len(scores) != rules.moves:
+        raise InputError(f"`{key}` must list {rules.moves} numbers")
+    for column, legal in enumerate(legal_moves(rules, position[None])[0]):
+        score = scores[column]
+        is_score = isinstance(score, int | float) and score != full and np.isfinite(score)
+        if not (is_score if legal else score == full):
+            state = "open" if legal else "full"
+            raise InputError(
+                f"column {column + 1} is {state}, but has {json.dumps(score)} in `{key}`"
+            )
+    return [None if score == full else score for score in scores]

@@ -1,0 +1,79 @@
+"""Reading params.yaml into checked settings."""
+
+import difflib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+
+from inarow.errors import InputError
+from inarow.settings import Recipe, Settings
+
+PARAMS = Path("params.yaml")
+NO_PRESET = "default"
+
+
+def load_settings(file: Path = PARAMS) -> Settings:
+    params = _read(file)
+    chosen, presets = params.pop("preset", NO_PRESET), params.pop("presets", None) or {}
+    if not isinstance(presets, dict) or not all(isinstance(p, dict) for p in presets.values()):
+        raise InputError(f"{file}: presets must map each name to the settings that it changes")
+    if chosen not in [NO_PRESET, *presets]:
+        names = ", ".join([NO_PRESET, *presets])
+        raise InputError(f"{file}: preset is {chosen!r}, but must be one of {names}")
+    # All presets are checked, so that a slip in one shows now and not when it is needed.
+    settings = {NO_PRESET: _validate(params, f"{file}: ")}
+    for name, changes in presets.items():
+        settings[name] = _validate(_merge(params, changes), f"{file}: presets.{name}.")
+    return settings[chosen]
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        # YAML 1.2, as DVC reads it: 1e-3 is a number.
+        params = YAML(typ="safe", pure=True).load(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
+    except YAMLError as error:
+        raise InputError(f"{file} is not valid YAML: {error}") from error
+    if not isinstance(params, dict):
+        raise InputError(f"{file} must hold `key: value` lines")
+    return params
+
+
+def _merge(base: Any, changes: Any) -> Any:
+    if not isinstance(base, dict) or not isinstance(changes, dict):
+        return changes
+    return base | {key: _merge(base.get(key), value) for key, value in changes.items()}
+
+
+def _validate(params: dict[str, Any], where: str) -> Settings:
+    if isinstance(methods := params.get("methods"), dict):
+        shared = params.get("training", {})
+        params = params | {"methods": {n: _merge(shared, m or {}) for n, m in methods.items()}}
+    try:
+        return Settings.model_validate(params)
+    except ValidationError as error:
+        raise InputError(where + _describe(error.errors()[0])) from error
+
+
+def _describe(problem: ErrorDetails) -> str:
+    *section, key = (str(part) for part in problem["loc"] if part != "[key]")
+    path = ".".join([*section, key])
+    if problem["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(key, _keys_of(section), n=1)
+        return f"{path} is not a setting" + (f": did you mean {close[0]}?" if close else "")
+    if problem["type"] == "missing":
+        return f"{path} is missing"
+    if problem["type"] == "value_error":
+        return f"{path}: {problem['ctx']['error']}"
+    return f"{path} is {problem['input']!r}: {problem['msg'].lower()}"
+
+
+def _keys_of(section: list[str]) -> list[str]:
+    if not section:
+        return [*Settings.model_fields, "preset", "presets"]
+    model: Any = Recipe if section[0] == "methods" else Settings.model_fields[section[0]].annotation
+    return list(model.model_fields)

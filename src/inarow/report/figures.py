@@ -1,0 +1,85 @@
+"""The figures of the report, which MLflow shows too."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from inarow.evaluation.results import CURVE_OPPONENT, MODES, Evaluation, entrant
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ("#E69F00", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#56B4E9")
+MARKERS = "s^oDvPX"
+GREY = "#777777"
+
+
+def draw_figures(evaluation: Evaluation, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    figures = {
+        "strength_by_cpu_time": _strength(evaluation, "cpu_seconds", "CPU seconds of training"),
+        "strength_by_games": _strength(evaluation, "games", "games learnt from"),
+        "ratings": _ratings(evaluation),
+        "calibration": _calibration(evaluation),
+    }
+    for name, figure in figures.items():
+        for axes in figure.axes:
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.grid(color="#e8e8e8")
+            axes.set_axisbelow(True)
+        figure.savefig(folder / f"{name}.png", dpi=130)
+
+
+def _style(evaluation: Evaluation, method: str) -> dict:
+    number = list(evaluation.methods).index(method)
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def _strength(evaluation: Evaluation, effort: str, label: str) -> Figure:
+    figure = Figure((10, 3.8), layout="constrained")
+    mistakes, scores = figure.subplots(1, 2)
+    for method, findings in evaluation.methods.items():
+        curve, style = findings.curve, _style(evaluation, method) | {"label": method}
+        x = [getattr(point, effort) for point in curve]
+        _band(mistakes, x, [(p.mistake_rate, *p.mistake_interval) for p in curve], style)
+        _band(scores, x, [(p.score, *p.score_interval) for p in curve], style)
+    mistakes.set(title=f"Mistakes with {evaluation.settings.sims} simulations (lower is better)")
+    mistakes.set_ylim(bottom=0)
+    scores.set(title=f"Score with no search against {CURVE_OPPONENT}", ylim=(0, 1))
+    for axes in (mistakes, scores):
+        axes.set_xlabel(label)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    mistakes.legend(frameon=False)
+    return figure
+
+
+def _band(axes: Axes, x: list[float], rows: list[tuple[float, ...]], style: dict) -> None:
+    middle, low, high = np.transpose(rows)
+    axes.plot(x, middle, markersize=4, **style)
+    axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
+
+
+def _ratings(evaluation: Evaluation) -> Figure:
+    figure = Figure((10, 1 + 0.25 * len(evaluation.ratings)), layout="constrained")
+    axes = figure.subplots()
+    styles = {entrant(m, mode): _style(evaluation, m) for m in evaluation.methods for mode in MODES}
+    for name, rating in reversed(evaluation.ratings.items()):
+        style = styles.get(name, {"color": GREY, "marker": "."})
+        axes.plot(rating.interval, [name, name], color=style["color"])
+        axes.plot([rating.elo], [name], **style)
+    axes.set_xlabel("Elo above random")
+    return figure
+
+
+def _calibration(evaluation: Evaluation) -> Figure:
+    figure = Figure((5.5, 4), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([-1, 1], [-1, 1], color=GREY, linestyle=":")
+    for method, findings in evaluation.methods.items():
+        points = [(group.predicted, group.actual) for group in findings.exam.calibration]
+        axes.plot(*np.transpose(points), label=method, **_style(evaluation, method))
+    axes.set(xlabel="the network's value", ylabel="mean outcome under perfect play")
+    axes.legend(frameon=False)
+    return figure

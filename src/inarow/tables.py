@@ -1,0 +1,14 @@
+"""Named tuples of arrays that all have one row per item."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import numpy as np
+
+Table = TypeVar("Table", bound=tuple)
+
+
+def join_rows(parts: Iterable[Table]) -> Table:
+    """Precondition: there is at least one part."""
+    tables = list(parts)
+    return type(tables[0])(*map(np.concatenate, zip(*tables, strict=True)))

@@ -1,0 +1,92 @@
+"""MLflow runs: one for each method and seed, with curves that grow as it trains."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from mlflow.entities import Metric, Param
+
+from inarow.data.runs import Generation, Run
+from inarow.network.model import CARD, read_card
+from inarow.settings import Recipe
+from inarow.tracking.store import artifact_root, connect
+
+IDENTITY = "inarow.identity"  # a hash of what a finished run shows, by which it is found again
+
+
+class Tracker:
+    def __init__(self, game: str) -> None:
+        self.client, self.name = connect(), f"inarow-{game}"
+        if experiment := self.client.get_experiment_by_name(self.name):
+            self.experiment = experiment.experiment_id
+            if experiment.lifecycle_stage == "deleted":
+                self.client.restore_experiment(self.experiment)
+        else:
+            # Left to itself, MLflow would put artifacts in a temporary experiment's own folder.
+            is_ours = "MLFLOW_TRACKING_URI" not in os.environ
+            artifacts = str(artifact_root() / self.name) if is_ours else None
+            kind = {"mlflow.experimentKind": "custom_model_development"}
+            self.experiment = self.client.create_experiment(self.name, artifacts, kind)
+
+    def find(self, identity: str) -> Any:
+        """The finished MLflow run with that identity, or None."""
+        query = f"tags.`{IDENTITY}` = '{identity}' and attributes.status = 'FINISHED'"
+        return next(iter(self.client.search_runs([self.experiment], query, max_results=1)), None)
+
+    @contextmanager
+    def new_run(self, name: str, params: Mapping[str, Any]) -> Iterator[str]:
+        if experiment := os.environ.get("DVC_EXP_NAME"):
+            name = f"{name} ({experiment})"
+        run_id = self.client.create_run(self.experiment, tags=_origin(), run_name=name).info.run_id
+        status = "FAILED"
+        try:
+            self.client.log_batch(run_id, params=[Param(k, str(v)) for k, v in params.items()])
+            yield run_id
+            status = "FINISHED"
+        except KeyboardInterrupt:
+            status = "KILLED"
+            raise
+        finally:
+            self.client.set_terminated(run_id, status)
+
+    @contextmanager
+    def training(self, run: Run, recipe: Recipe) -> Iterator[str]:
+        params = {"method": run.method, "seed": run.seed, **recipe.model_dump()}
+        with self.new_run(f"{run.method}, seed {run.seed}", params) as run_id:
+            yield run_id
+            card = read_card(run.final_model())
+            tags = {"model_sha256": card.sha256, "games_sha256": card.games_sha256}
+            if card.parent:
+                tags |= {"parent_model": card.parent.source, "parent_sha256": card.parent.sha256}
+            for key, value in (tags | {IDENTITY: identity_of(run)}).items():
+                self.client.set_tag(run_id, key, value)
+
+    def log_generation(self, run_id: str, generation: Generation) -> None:
+        totals = {"games/total": generation.games, "cpu_seconds": generation.cpu_seconds}
+        self.log_metrics(run_id, generation.metrics | totals, generation.number)
+
+    def log_metrics(self, run_id: str, metrics: Mapping[str, float], step: int = 0) -> None:
+        now = int(time.time() * 1000)
+        self.client.log_batch(run_id, [Metric(k, v, now, step) for k, v in metrics.items()])
+
+
+def identity_of(run: Run) -> str:
+    return hashlib.sha256((run.final_model() / CARD).read_bytes()).hexdigest()
+
+
+def _origin() -> dict[str, str]:
+    def git(*arguments: str) -> str:
+        return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()
+
+    tags = {"mlflow.source.name": "dvc repro", "mlflow.source.type": "LOCAL"}
+    if commit := shutil.which("git") and git("rev-parse", "--verify", "-q", "HEAD"):
+        changed = git(
+            "status", "--porcelain", "--untracked-files=no", "--", ".", ":!dvc.lock", ":!reports"
+        )
+        tags |= {"mlflow.source.git.commit": commit, "git_dirty": str(bool(changed)).lower()}
+    return tags
