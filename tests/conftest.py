@@ -1,0 +1,134 @@
+"""Fixtures that tests of several packages share. TensorFlow loads only for those that train."""
+
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from inarow.data.games import UNFINISHED, Kind, blank_games
+from inarow.data.runs import Run
+from inarow.game.notation import parse_moves
+from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
+from inarow.game.rules import CONNECT_FOUR
+from inarow.jobs import run_in_threads
+from inarow.settings import Recipe
+
+RULES = CONNECT_FOUR
+
+# Every number is pinned, so that tuning the defaults does not move the tests.
+TINY_RECIPE = {
+    "opening_plies": 8,
+    "random_moves": 0.02,
+    "sampled_moves": 0.3,
+    "clear_value": 0.9,
+    "stop_chance": 0.3,
+    "generations": 6,
+    "games": 400,
+    "sims": 16,
+    "exploration": 1.5,
+    "solve_from": None,
+    "prior_weight": 0.5,
+    "mean_weight": 8.0,
+    "hindsight": 0.7,
+    "window": 0.5,
+    "memory": 100_000,
+    "layers": [48, 48],
+    "steps": 60,
+    "batch_size": 256,
+    "learning_rate": 0.015,
+    "weight_decay": 0.05,
+    "value_weight": 3.0,
+}
+
+
+class Trained(NamedTuple):
+    run: Run
+    recipe: Recipe
+    networks: dict  # the network that each generation's games were given
+
+
+@pytest.fixture(scope="session")
+def drawn_game():
+    return "472424756645422154157737216635626711335331"
+
+
+@pytest.fixture(scope="session")
+def game_won_on_the_last_cell():
+    return "766172466654255162352315377342127435411473"
+
+
+@pytest.fixture(scope="session")
+def random_positions():
+    """Makes unfinished positions, each with a number of stones from the given range."""
+
+    def make(size, stones=range(42), seed=0):
+        rng, found = np.random.default_rng(seed), empty_boards(0)
+        while len(found) < size:
+            lengths, positions = rng.choice(stones, size=2 * size), empty_boards(2 * size)
+            for ply in range(lengths.max()):
+                rows = (ply < lengths) & (states(RULES, positions) == ONGOING)
+                careful = bool(rng.random() < 0.8)
+                moves = random_moves(RULES, positions[rows], draw_seeds(rng, rows.sum()), careful)
+                positions[rows] = after(RULES, positions[rows], moves)
+            found = np.concatenate([found, positions[states(RULES, positions) == ONGOING]])
+        return found[:size]
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def mirrored():
+    """Mirrors positions without the code under test."""
+
+    def flip(positions):
+        return sum(((positions >> 7 * column) & 127) << 7 * (6 - column) for column in range(7))
+
+    return flip
+
+
+@pytest.fixture(scope="session")
+def written_game():
+    """Makes `Games` of one game. Each move is the player's best and has all of the policy."""
+
+    def make(text, result=UNFINISHED):
+        moves, games = parse_moves(RULES, text), blank_games(RULES, 1)
+        games.lengths[0], games.results[0] = len(moves), result
+        games.moves[0, : len(moves)], games.kinds[0, : len(moves)] = moves, Kind.BEST
+        games.policies[0, range(len(moves)), moves] = 255
+        return games
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_recipe():
+    """Makes a recipe that trains in seconds, with any changes given."""
+    return lambda **changes: Recipe(**TINY_RECIPE | changes)
+
+
+@pytest.fixture(scope="session")
+def train():
+    """Runs a recipe to its end in a project folder."""
+    from inarow.training.loop import Training
+    from inarow.training.sources import PlayedGames
+
+    def run_to_the_end(project, recipe, seed=1):
+        run = Run(project, "tiny", seed)
+        with patch.object(PlayedGames, "jobs", autospec=True, side_effect=PlayedGames.jobs) as jobs:
+            list(Training(RULES, recipe, run).generations(run_in_threads))
+        return Trained(run, recipe, dict(call.args[1:] for call in jobs.call_args_list))
+
+    return run_to_the_end
+
+
+@pytest.fixture(scope="session")
+def trained(train, tiny_recipe, tmp_path_factory):
+    """One finished self-play run with a checkpoint for every generation. Do not write to it."""
+    return train(tmp_path_factory.mktemp("trained"), tiny_recipe())
+
+
+@pytest.fixture(scope="session")
+def trained_model(trained):
+    """The folder of that run's last model."""
+    return trained.run.final_model()

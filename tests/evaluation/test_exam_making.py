@@ -1,0 +1,69 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from inarow.evaluation.exam_making import PHASES, make_exam
+from inarow.game.notation import parse_position
+from inarow.game.positions import ONGOING, after, states, symmetric_keys
+from inarow.game.rules import CONNECT_FOUR, winning_moves
+from inarow.jobs import run_in_threads
+from inarow.players.perfect import PerfectPlayer
+
+RULES = CONNECT_FOUR
+
+
+def make(split, per_group=10, seed=0):
+    return make_exam(RULES, split, per_group, seed, run_in_threads)
+
+
+@pytest.fixture(scope="module")
+def exam():
+    return make("test")
+
+
+@pytest.fixture
+def few_positions(monkeypatch):
+    """Openings so short that two exams would be sure to meet by chance."""
+    monkeypatch.setitem(PHASES, "opening", range(2, 5))
+    monkeypatch.setitem(PHASES, "middle", range(22, 24))
+    monkeypatch.setattr("inarow.evaluation.exam_making.DIFFICULTIES", ("any",))
+    monkeypatch.setattr("inarow.evaluation.exam_making.PLIES_PER_STEP", 43)
+
+
+def test_six_full_groups_of_distinct_positions(exam):
+    assert list(Counter(exam.groups).values()) == [10] * 6
+    assert len(set(symmetric_keys(RULES, exam.positions))) == 60
+
+
+def test_moves_lead_to_positions_of_their_phase_with_no_win_in_one(exam):
+    for group, moves, position in zip(exam.groups, exam.moves, exam.positions, strict=True):
+        np.testing.assert_array_equal(parse_position(RULES, moves), position)
+        assert len(moves) in PHASES[group.partition(",")[0]]
+        assert not winning_moves(RULES, *position)
+
+
+def test_outcomes_are_the_solvers(exam):
+    late = exam.take(np.char.str_len(exam.moves) >= 15)
+    scores = PerfectPlayer(RULES).choose(late.positions, np.arange(len(late.moves))).scores
+    np.testing.assert_array_equal(late.outcomes, np.sign(scores))
+
+
+def test_difficulty_is_the_length_of_perfect_play(exam):
+    late = exam.take(np.char.str_len(exam.moves) >= 15)
+    positions, plies = late.positions.copy(), np.zeros(len(late.moves), int)
+    while (rows := states(RULES, positions) == ONGOING).any():
+        moves = PerfectPlayer(RULES).choose(positions[rows], np.arange(rows.sum())).moves
+        positions[rows] = after(RULES, positions[rows], moves)
+        plies += rows
+    np.testing.assert_array_equal(plies < 14, np.char.endswith(late.groups, "easy"))
+
+
+@pytest.mark.usefixtures("few_positions")
+def test_splits_share_no_position_nor_its_mirror_image(mirrored):
+    def with_images(exam):
+        return set(map(tuple, np.concatenate([exam.positions, mirrored(exam.positions)])))
+
+    test, validation = make("test", 15, seed=1), make("validation", 15, seed=2)
+    assert not with_images(test) & with_images(validation)
+    assert with_images(test) & with_images(make("test", 15, seed=2))

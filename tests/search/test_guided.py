@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+
+from inarow.game.notation import parse_position
+from inarow.game.positions import ONGOING, legal_moves, states, to_boards
+from inarow.game.rules import CONNECT_FOUR, winning_moves
+from inarow.players.net import SearchPlayer
+from inarow.players.perfect import PerfectPlayer
+from inarow.search.guided import NEVER, SLOTS, Search, new_memory, search
+from inarow.search.solver import new_table
+
+RULES = CONNECT_FOUR
+WEIGHTS = np.random.default_rng(0).integers(-8, 9, (42, 8)).astype(np.float32) / 32
+
+
+class Arbitrary:
+    """A network that knows nothing. Its sums are exact, so batches cannot change their rounding."""
+
+    def __init__(self):
+        self.seen = []
+
+    def __call__(self, positions):
+        self.seen += positions.tolist()
+        outputs = to_boards(RULES, positions).reshape(-1, 42) @ WEIGHTS
+        return outputs[:, :7].copy(), np.clip(outputs[:, 7] / 2, -0.9, 0.9)
+
+
+def settings(sims, solve_from=NEVER):
+    return Search(sims, exploration=1.5, caution=0.2, temperature=1.0, solve_from=solve_from)
+
+
+def memory(bits=0):
+    return new_memory(RULES, bits, new_table(12))
+
+
+def outcomes(positions):
+    return PerfectPlayer(RULES, exact=False).choose(positions, np.arange(len(positions))).scores
+
+
+def assert_same(findings, expected):
+    for field, expected_field in zip(findings, expected, strict=True):
+        np.testing.assert_array_equal(field, expected_field)
+
+
+@pytest.mark.parametrize("sims", [1, 2, 3, 16, 100])
+def test_evaluates_at_most_sims_positions(sims, random_positions):
+    counts = []
+    for position in random_positions(60):
+        network = Arbitrary()
+        search(RULES, settings(sims), network, memory(), position[None])
+        counts.append(len(network.seen))
+    assert max(counts) == sims
+
+
+def test_evaluates_only_unfinished_positions_and_each_once(random_positions):
+    for position in random_positions(20, range(4, 30)):
+        network = Arbitrary()
+        search(RULES, settings(200), network, memory(), position[None])
+        seen = np.array(network.seen, np.int64).reshape(-1, 2)
+        assert len(np.unique(seen, axis=0)) == len(seen)
+        assert (states(RULES, seen) == ONGOING).all()
+
+
+@pytest.mark.parametrize(("sims", "solve_from"), [(8, NEVER), (400, NEVER), (30, 26)])
+def test_proofs_agree_with_the_solver(sims, solve_from, random_positions):
+    positions = random_positions(600, range(20, 42))
+    # With a win in one at hand, the other moves are not looked at.
+    positions = positions[[not winning_moves(RULES, *position) for position in positions]]
+    found = search(RULES, settings(sims, solve_from), Arbitrary(), memory(), positions)
+    proven = found.proven & legal_moves(RULES, positions)
+    np.testing.assert_array_equal(found.means[proven], outcomes(positions)[proven])
+    assert set(found.means[proven]) == {-1, 0, 1}
+
+
+def test_plays_endgames_perfectly_with_a_useless_network(random_positions):
+    positions = random_positions(300, range(34, 42))
+    choices = SearchPlayer(RULES, Arbitrary(), settings(2000)).choose(positions, np.arange(300))
+    truth = outcomes(positions)
+    np.testing.assert_array_equal(truth[range(300), choices.moves], np.nanmax(truth, axis=1))
+
+
+def test_proves_a_double_threat():
+    found = search(RULES, settings(50), Arbitrary(), memory(), parse_position(RULES, "3344")[None])
+    won = np.flatnonzero(found.proven[0] & (found.means[0] == 1))
+    assert len(won)
+    assert set(won) <= {1, 4}
+
+
+def test_follows_the_value_from_the_movers_side():
+    def likes_the_first_cell(positions):
+        values = 0.8 * ((positions[:, 0] & 1) - (positions[:, 1] & 1))
+        return np.zeros((len(positions), 7), np.float32), values.astype(np.float32)
+
+    positions = np.array([parse_position(RULES, moves) for moves in ("", "4")])
+    found = search(RULES, settings(60), likes_the_first_cell, memory(), positions)
+    assert found.visits.argmax(axis=1).tolist() == [0, 0]
+    assert (found.means[:, 0] > 0.5).all()
+
+
+@pytest.mark.parametrize("bits", [1, 6, 16])
+def test_memory_never_changes_a_result(bits, random_positions):
+    positions, kept = random_positions(200), memory(bits)
+    expected = search(RULES, settings(40, 30), Arbitrary(), memory(), positions)
+    for _ in range(2):
+        assert_same(search(RULES, settings(40, 30), Arbitrary(), kept, positions), expected)
+
+
+def test_memory_saves_evaluations(random_positions):
+    positions, kept, first, second = random_positions(20), memory(16), Arbitrary(), Arbitrary()
+    search(RULES, settings(40), first, kept, positions)
+    search(RULES, settings(40), second, kept, positions)
+    assert len(second.seen) < len(first.seen) / 10
+
+
+def test_a_reused_slot_keeps_nothing_of_its_last_tree(random_positions):
+    positions = random_positions(3 * SLOTS)
+    together = search(RULES, settings(20), Arbitrary(), memory(), positions)
+    alone = search(RULES, settings(20), Arbitrary(), memory(), positions[-50:])
+    assert_same([field[-50:] for field in together], alone)

@@ -1,0 +1,113 @@
+import hashlib
+import shutil
+
+import numpy as np
+import pytest
+
+from inarow.data import play
+from inarow.data.dataset import part_files, read_dataset
+from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, Run
+from inarow.errors import InputError
+from inarow.evaluation.arena import Match, match_result
+from inarow.game.rules import CONNECT_FOUR
+from inarow.network.model import GRAPH, Model, read_card
+from inarow.players.factory import make_player
+from inarow.training.loop import checkpoint_generations
+
+RULES = CONNECT_FOUR
+
+
+def hashes(run):
+    """Of all that a run writes, but for the history, which holds times."""
+    files = (f for f in run.folder.rglob("*") if f.is_file() and f != run.history_file)
+    return {f.relative_to(run.folder): hashlib.sha256(f.read_bytes()).hexdigest() for f in files}
+
+
+def test_training_beats_the_untrained_network_and_random(trained, trained_model):
+    learnt = make_player(RULES, f"net:model={trained_model},sims=0")
+    for opponent in (f"net:model={trained.run.checkpoint(0)},sims=0", "random"):
+        (job,) = Match(RULES, learnt, make_player(RULES, opponent), 400, 4, 0).jobs("match", 200)
+        assert match_result(job.work()).score > 0.85
+
+
+def test_the_history_tells_how_the_run_went(trained):
+    history = trained.run.history()
+    assert [g.number for g in history.generations] == list(range(7))
+    assert [g.games for g in history.generations] == list(range(0, 2401, 400))
+    assert history.summary.games == sum(g.size for g in read_dataset(RULES, trained.run.games))
+    for generation in history.generations:
+        assert generation.has_checkpoint == trained.run.checkpoint(generation.number).is_dir()
+        assert np.isfinite(list(generation.metrics.values())).all()
+    first, last = history.generations[1].metrics, history.generations[-1].metrics
+    assert last["train/loss"] < first["train/loss"]
+    assert "validation/loss" in last
+
+
+def test_games_stay_varied_to_the_end(trained):
+    parts = list(read_dataset(RULES, trained.run.games))
+    assert len(np.unique(np.concatenate([part.moves for part in parts]), axis=0)) > 0.95 * 2400
+    assert trained.run.history().generations[-1].metrics["games/distinct_positions_share"] > 0.6
+
+
+def test_games_are_played_by_the_newest_finished_network(trained, random_positions):
+    """Generation n is played while n - 1 is fitted, so that is the network of n - 2."""
+    positions = random_positions(300, range(4, 30))
+    stored = [Model(trained.run.checkpoint(n), RULES).evaluate(positions)[0] for n in range(7)]
+    closest = {
+        generation: np.argmin([np.abs(network.evaluate(positions)[0] - s).mean() for s in stored])
+        for generation, network in trained.networks.items()
+    }
+    assert closest == {1: 0, 2: 0, 3: 1, 4: 2, 5: 3, 6: 4}
+
+
+def test_the_seed_alone_decides_every_byte(train, tiny_recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(play, "GAMES_PER_SHARD", 40)
+    recipe = tiny_recipe(generations=3, games=120, steps=5, sims=8, layers=[16], solve_from=30)
+    runs = []
+    for workers in ("1", "2"):
+        monkeypatch.setenv("INAROW_WORKERS", workers)
+        runs.append(train(tmp_path / workers, recipe).run)
+    assert len(part_files(runs[0].games)) == 9
+    assert runs[0].final_model().relative_to(runs[0].folder) / GRAPH in hashes(runs[0])
+    assert hashes(runs[0]) == hashes(runs[1])
+
+
+def test_init_from_continues_a_model_and_names_it(train, tiny_recipe, trained_model, tmp_path):
+    recipe = tiny_recipe(init_from=str(trained_model), generations=1, steps=5, layers=[8])
+    run, parent = train(tmp_path, recipe, seed=2).run, read_card(trained_model)
+    assert parent.parent is None
+    assert read_card(run.checkpoint(0)).sha256 == parent.sha256
+    assert read_card(run.untrained_model).sha256 != parent.sha256
+    card = read_card(run.final_model())
+    assert (card.parent.source, card.parent.sha256) == (recipe.init_from, parent.sha256)
+    assert card.settings["layers"] == parent.settings["layers"]
+    assert card.sha256 != parent.sha256
+
+
+def test_learns_from_a_stored_dataset_with_fewer_parts_than_generations(
+    train, tiny_recipe, trained, trained_model, tmp_path
+):
+    recipe = tiny_recipe(dataset="minimax_games", generations=8, steps=2, layers=[8])
+    shutil.copytree(trained.run.games, tmp_path / MINIMAX_GAMES)
+    (tmp_path / MINIMAX_CPU_TIME).parent.mkdir(exist_ok=True)
+    (tmp_path / MINIMAX_CPU_TIME).write_text('{"cpu_seconds": 6000}')
+    run = train(tmp_path, recipe).run
+    assert run.history().generations[-1].cpu_seconds >= 6000
+    card = read_card(run.final_model())
+    assert (card.games, card.games_sha256) == (2400, read_card(trained_model).games_sha256)
+    assert not run.games.exists()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_run_that_diverges_on_its_last_step_saves_no_model(train, tiny_recipe, tmp_path):
+    recipe = tiny_recipe(generations=1, games=100, steps=1, layers=[8], learning_rate=1e30)
+    with pytest.raises(InputError, match="diverged"):
+        train(tmp_path, recipe, seed=1)
+    assert not Run(tmp_path, "tiny", 1).checkpoint(1).exists()
+
+
+def test_the_first_and_last_generation_have_checkpoints():
+    for last in (*range(1, 50), 100_000):
+        generations = checkpoint_generations(last)
+        assert (min(generations), max(generations)) == (0, last)
+        assert len(generations) <= 10
