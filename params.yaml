@@ -8,7 +8,8 @@ seeds: [1] # list several, and the intervals cover seed-to-seed variation too
 methods:
   imitate_minimax:
     dataset: minimax_games
-    hindsight: 0.95
+    hindsight: 1.0 # outcomes teach more than minimax's own scores
+    window: 1.0 # its games do not get better, so old ones stay useful
   versus_minimax:
     opponent: minimax:depth=4
   self_play: {}
@@ -19,13 +20,15 @@ training:
   games: 5000
   sims: 32
   layers: [192, 128, 128]
-  steps: 120
+  steps: 160
   batch_size: 2048
   learning_rate: 0.015
 
 minimax_games:
   depth: 4
-  games: 400000
+  games: 450000
+  sampled_moves: 0.0
+  stop_chance: 0.0
 
 exam:
   positions: 500
@@ -42,3 +45,15 @@ presets:
     minimax_games: {games: 3000}
     exam: {positions: 10}
     evaluation: {games: 4, verdict_games: 20, sims: 16, exam_sims: 16, perfect_games: 1}
+  long: # about two hours on two cores
+    seeds: [1, 2, 3]
+    training: {generations: 160}
+    minimax_games: {games: 1800000}
+  # These two change self_play alone. Run them with `dvc exp run -S preset=NAME train@self_play`.
+  ten_minutes:
+    methods:
+      self_play: {generations: 75, games: 12000, steps: 170, batch_size: 4096}
+  champion:
+    methods:
+      self_play:
+        {generations: 130, games: 20000, steps: 350, batch_size: 4096, layers: [256, 192, 192], opening_plies: 20}

@@ -2,18 +2,69 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import mctx
 import pgx
+from numpy.random import default_rng
 from pgx.experimental import auto_reset
 
+from benchmarks.rows import Row
+from inarow.data.games import replay
+from inarow.data.play import GAMES_PER_SHARD, play_games
+from inarow.data.runs import Run
+from inarow.game.rules import CONNECT_FOUR
+from inarow.jobs import run_in_threads, worker_count
+from inarow.network.architecture import build_network
+from inarow.network.export import load_weights, quick_network
+from inarow.network.model import CHAMPION, find_model, read_card
+from inarow.players.simple import BasicPlayer
+from inarow.settings import Recipe
+from inarow.training.sources import PlayedGames
+
+SHARDS = 8
 PEER_BATCH_SIZES = (64, 256, 1024)
 PEER_SECONDS = 3.0
 
 Layers = list[tuple[jax.Array, jax.Array]]
+
+
+def measure() -> list[Row]:
+    """Both use every core. Ours plays training games with the champion, and stores them."""
+    folder = find_model(CONNECT_FOUR, CHAMPION)
+    recipe = Recipe(layers=read_card(folder).settings["layers"], games=SHARDS * GAMES_PER_SHARD)
+    network = build_network(CONNECT_FOUR, recipe.layers, 0)
+    load_weights(network, folder)
+    shapes = [tuple(weights.shape) for weights in network.get_weights()[::2]]
+    task = f"self-play, layers {recipe.layers}, {recipe.sims} simulations, {worker_count()} cores"
+    ours, theirs = _our_rate(network, recipe), peer_rate(shapes, recipe.sims)
+    return [Row(task, "evaluations/s", ours, "pgx + mctx", theirs)]
+
+
+def _our_rate(network: Any, recipe: Recipe) -> float:
+    """Counts only what the network really evaluates, and no answer from the search's memory."""
+    games = play_games(CONNECT_FOUR, BasicPlayer(CONNECT_FOUR), None, recipe, 100, default_rng(0))
+    quick = quick_network(
+        CONNECT_FOUR, network, replay(CONNECT_FOUR, games)[:, :-1][games.played()]
+    )
+    batches = []
+
+    def evaluate(positions: Any) -> Any:
+        batches.append(len(positions))
+        return quick.evaluate(positions)
+
+    counted: Any = SimpleNamespace(evaluate=evaluate)
+    with TemporaryDirectory() as project:
+        source = PlayedGames(CONNECT_FOUR, recipe, Run(Path(project), "benchmark", 0), find_model)
+        source.warm_up(quick)
+        start = time.perf_counter()
+        list(run_in_threads(source.jobs(1, counted)))
+        return sum(batches) / (time.perf_counter() - start)
 
 
 def peer_rate(layer_shapes: list[tuple[int, int]], sims: int) -> float:

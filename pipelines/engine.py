@@ -87,7 +87,7 @@ class TaskRunner:
         self._submitted = 0
 
     def __call__(self, jobs: Sequence[Job]) -> Iterator[Any]:
-        from prefect import task
+        from prefect import Task
         from prefect.cache_policies import NO_CACHE
 
         # Results travel beside Prefect, which would otherwise inspect them and keep them alive.
@@ -97,7 +97,7 @@ class TaskRunner:
             return lambda: results.__setitem__(number, job.work())
 
         futures = [
-            task(
+            Task(
                 keep(number, job),
                 name=job.name.split()[0],
                 task_run_name=job.name.replace("{", "{{").replace("}", "}}"),

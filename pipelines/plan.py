@@ -12,6 +12,7 @@ from typing import Any
 
 from inarow_pipelines.plans import Plan, write_plan
 
+from inarow import report
 from inarow.data.runs import MINIMAX_GAMES, MODELS
 from inarow.errors import InputError, run_command
 from inarow.game.rules import rules_of
@@ -33,14 +34,17 @@ def plan_stages(settings: Settings) -> None:
     _write(settings, "minimax_games", settings.minimax_games.model_dump())
     _write(settings, "exam", settings.exam.model_dump())
     _write(settings, "evaluate", evaluation, seeds=settings.seeds, inputs=opponents)
-    _write(settings, "report", {})
+    pages = {
+        file.name: _hash([file]) for file in sorted(Path(report.__file__).parent.glob("page.*"))
+    }
+    _write(settings, "report", {}, inputs=pages)
 
 
 def plan_training(settings: Settings) -> None:
     for name, recipe in settings.methods.items():
         inputs = _models_of(settings, name, recipe)
         if recipe.dataset:
-            inputs[recipe.dataset] = _hash_folder(MINIMAX_GAMES)
+            inputs[recipe.dataset] = _hash(sorted(MINIMAX_GAMES.iterdir()))
         _write(settings, "train", recipe.model_dump(), name, seeds=settings.seeds, inputs=inputs)
 
 
@@ -75,9 +79,9 @@ def _hash_models(settings: Settings, key: str, sources: list[str]) -> dict[str, 
     return hashes
 
 
-def _hash_folder(folder: Path) -> str:
+def _hash(files: list[Path]) -> str:
     digest = hashlib.sha256()
-    for file in sorted(folder.iterdir()):
+    for file in files:
         digest.update(file.read_bytes())
     return digest.hexdigest()
 

@@ -27,7 +27,6 @@ TINY_RECIPE = {
     "games": 400,
     "sims": 16,
     "exploration": 1.5,
-    "solve_from": None,
     "prior_weight": 0.5,
     "mean_weight": 8.0,
     "hindsight": 0.7,

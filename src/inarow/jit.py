@@ -23,7 +23,7 @@ def inline(function: Kernel) -> Kernel:
     return _compile(function, _nrt=False, forceinline=True)
 
 
-def _compile(function: Kernel, **options: bool) -> Kernel:
+def _compile(function: Kernel, **options: Any) -> Kernel:
     users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = _cache_folder(function.__module__)  # type: ignore[attr-defined]
     try:

@@ -1,5 +1,6 @@
 """Every setting of params.yaml, with its meaning, default and limits."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -7,7 +8,6 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    StringConstraints,
     model_validator,
 )
 
@@ -25,6 +25,15 @@ def _even(games: int) -> int:
     return games
 
 
+def _method_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
+        raise ValueError("a method's name is up to 40 small letters, digits and underscores")
+    # The control has the first name, and MLflow keeps the others, which methods use as aliases.
+    if re.fullmatch(r"untrained|champion|latest|v\d+", name):
+        raise ValueError("that name is reserved")
+    return name
+
+
 def _no_repeats(seeds: list[int]) -> list[int]:
     if len(set(seeds)) < len(seeds):
         raise ValueError("each seed may stand only once")
@@ -37,7 +46,7 @@ Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 PlayerName = Annotated[str, AfterValidator(_valid_player)]
 MatchGames = Annotated[int, Field(ge=2, le=100_000), AfterValidator(_even)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-MethodName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+MethodName = Annotated[str, AfterValidator(_method_name)]
 
 
 class Strict(BaseModel):
@@ -49,7 +58,7 @@ class Strict(BaseModel):
 class Variety(Strict):
     """What keeps training games from being all alike, or longer than is useful."""
 
-    opening_plies: Annotated[int, Field(ge=0, le=36)] = 14
+    opening_plies: Annotated[int, Field(ge=0, le=36)] = 18
     """A game starts with between none and this many random moves."""
     random_moves: Share = 0.02
     """The share of later moves that are random."""
@@ -57,14 +66,14 @@ class Variety(Strict):
     """The share of later moves drawn from the player's policy, instead of being its best."""
     clear_value: Share = 0.9
     """The outcome is clear when the mover's value is at least this far from a draw."""
-    stop_chance: Share = 0.3
+    stop_chance: Share = 0.25
     """The chance, on each turn with a clear outcome, that the game is left unfinished."""
 
 
 class MinimaxGames(Variety):
-    depth: Annotated[int, Field(ge=1, le=MOST_DEPTH)] = 6
+    depth: Annotated[int, Field(ge=1, le=MOST_DEPTH)] = 4
     """How many plies both sides look ahead."""
-    games: Annotated[int, Field(ge=100, le=100_000_000)] = 100_000
+    games: Annotated[int, Field(ge=100, le=100_000_000)] = 450_000
     """How many games to play."""
     seed: Seed = 0
     """Seeds the games. Every training seed learns from the same ones."""
@@ -84,31 +93,29 @@ class Recipe(Variety):
 
     generations: Annotated[int, Field(ge=1, le=100_000)] = 40
     """Rounds of playing and fitting."""
-    games: Annotated[int, Field(ge=100, le=1_000_000)] = 7500
+    games: Annotated[int, Field(ge=100, le=1_000_000)] = 5000
     """Games played in each generation."""
     sims: Annotated[int, Field(ge=2, le=100_000)] = 32
     """The most positions that the search looks at for a move."""
     exploration: Positive = 1.5
     """PUCT's constant: how much the search trusts the policy over the values it has found."""
-    solve_from: Annotated[int, Field(ge=12)] | None = None
-    """Solve leaves with this many stones exactly. This makes the method solver-assisted."""
 
     prior_weight: Share = 0.5
     """How much of the network's own policy the policy target keeps."""
     mean_weight: Positive = 8.0
     """How sharply the policy target favours the moves that the search valued most."""
-    hindsight: Share = 0.7
+    hindsight: Share = 0.8
     """λ of the value target: 0 is the mover's own value, and 1 how the game ended."""
-    window: Annotated[float, Field(gt=0, le=1)] = 0.5
+    window: Annotated[float, Field(gt=0, le=1)] = 0.3
     """Fitting draws from this newest share of the positions so far."""
     memory: Annotated[int, Field(ge=1000, le=1_000_000_000)] = 30_000_000
     """The most positions kept for fitting, at 27 bytes each."""
 
     layers: Annotated[
         list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=32)
-    ] = Field([192, 128, 128])
+    ] = Field(default=[192, 128, 128])
     """The width of each hidden layer."""
-    steps: Annotated[int, Field(ge=1, le=1_000_000)] = 250
+    steps: Annotated[int, Field(ge=1, le=1_000_000)] = 160
     """Optimiser steps in each generation."""
     batch_size: Annotated[int, Field(ge=1, le=65_536)] = 2048
     """Positions in each step."""
@@ -135,7 +142,7 @@ class ExamSettings(Strict):
 
 class EvaluationSettings(Strict):
     opponents: list[PlayerName] = Field(
-        ["random", "basic", "minimax:depth=2", "minimax:depth=4", "minimax:depth=6", "mcts"]
+        default=["random", "basic", "minimax:depth=2", "minimax:depth=4", "minimax:depth=6", "mcts"]
     )
     """The players that every model meets. `random` always does, as Elo counts from it."""
     games: MatchGames = 200
@@ -159,7 +166,9 @@ class Settings(Strict):
 
     game: Literal["connect4"] = "connect4"
     """The board."""
-    seeds: Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)] = Field([1])
+    seeds: Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)] = Field(
+        default=[1]
+    )
     """Each method trains once with each seed. With several, intervals cover their variation."""
     minimax_games: MinimaxGames = MinimaxGames()
     training: Recipe = Recipe()

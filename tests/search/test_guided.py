@@ -6,8 +6,7 @@ from inarow.game.positions import ONGOING, legal_moves, states, to_boards
 from inarow.game.rules import CONNECT_FOUR, winning_moves
 from inarow.players.net import SearchPlayer
 from inarow.players.perfect import PerfectPlayer
-from inarow.search.guided import NEVER, SLOTS, Search, new_memory, search
-from inarow.search.solver import new_table
+from inarow.search.guided import SLOTS, Search, new_memory, search
 
 RULES = CONNECT_FOUR
 WEIGHTS = np.random.default_rng(0).integers(-8, 9, (42, 8)).astype(np.float32) / 32
@@ -25,12 +24,12 @@ class Arbitrary:
         return outputs[:, :7].copy(), np.clip(outputs[:, 7] / 2, -0.9, 0.9)
 
 
-def settings(sims, solve_from=NEVER):
-    return Search(sims, exploration=1.5, caution=0.2, temperature=1.0, solve_from=solve_from)
+def settings(sims):
+    return Search(sims, exploration=1.5, caution=0.2, temperature=1.0)
 
 
 def memory(bits=0):
-    return new_memory(RULES, bits, new_table(12))
+    return new_memory(RULES, bits)
 
 
 def outcomes(positions):
@@ -61,12 +60,12 @@ def test_evaluates_only_unfinished_positions_and_each_once(random_positions):
         assert (states(RULES, seen) == ONGOING).all()
 
 
-@pytest.mark.parametrize(("sims", "solve_from"), [(8, NEVER), (400, NEVER), (30, 26)])
-def test_proofs_agree_with_the_solver(sims, solve_from, random_positions):
+@pytest.mark.parametrize("sims", [8, 400])
+def test_proofs_agree_with_the_solver(sims, random_positions):
     positions = random_positions(600, range(20, 42))
     # With a win in one at hand, the other moves are not looked at.
     positions = positions[[not winning_moves(RULES, *position) for position in positions]]
-    found = search(RULES, settings(sims, solve_from), Arbitrary(), memory(), positions)
+    found = search(RULES, settings(sims), Arbitrary(), memory(), positions)
     proven = found.proven & legal_moves(RULES, positions)
     np.testing.assert_array_equal(found.means[proven], outcomes(positions)[proven])
     assert set(found.means[proven]) == {-1, 0, 1}

@@ -19,7 +19,7 @@ from inarow.game.rules import (
 )
 from inarow.players.perfect import PerfectPlayer
 from inarow.search.book import NO_BOOK
-from inarow.search.solver import move_scores, new_table, outcome
+from inarow.search.solver import move_scores, new_table
 
 RULES = CONNECT_FOUR
 LINES = line_cells(RULES).tolist()
@@ -66,8 +66,6 @@ def test_late_positions_match_full_minimax(stones):
     np.testing.assert_array_equal(move_scores(RULES, table, NO_BOOK, positions, True), expected)
     signs = np.sign(expected)
     np.testing.assert_array_equal(move_scores(RULES, table, NO_BOOK, positions, False), signs)
-    outcomes = [outcome(RULES, table, *position) for position in positions]
-    np.testing.assert_array_equal(outcomes, np.nanmax(signs, axis=1))
 
 
 def test_mirror_images_have_mirrored_scores():
@@ -108,4 +106,4 @@ def test_other_boards_are_refused():
     with pytest.raises(InputError, match="only Connect Four"):
         PerfectPlayer(rules)
     with pytest.raises(ValueError, match="only Connect Four"):
-        outcome(rules, new_table(4), 0, 0)
+        move_scores(rules, new_table(4), NO_BOOK, np.zeros((1, 2), np.int64), False)

@@ -62,7 +62,7 @@ def test_games_are_played_by_the_newest_finished_network(trained, random_positio
 
 def test_the_seed_alone_decides_every_byte(train, tiny_recipe, tmp_path, monkeypatch):
     monkeypatch.setattr(play, "GAMES_PER_SHARD", 40)
-    recipe = tiny_recipe(generations=3, games=120, steps=5, sims=8, layers=[16], solve_from=30)
+    recipe = tiny_recipe(generations=3, games=120, steps=5, sims=8, layers=[16])
     runs = []
     for workers in ("1", "2"):
         monkeypatch.setenv("INAROW_WORKERS", workers)

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from inarow.data.games import UNFINISHED, Games
+from inarow.data.games import UNFINISHED, Games, Kind
 from inarow.errors import InputError
 from inarow.game.rules import Rules, cell_of, has_line, playable
 from inarow.jit import inline, kernel
 
-FAULTS = (
-    "",
-    "has an illegal move",
-    "goes on after its end",
-    "has a policy that favours an illegal move",
-    "is labelled with the wrong result",
-)
+SOUND, ILLEGAL_MOVE, TOO_LONG, ILLEGAL_POLICY, NO_POLICY, WRONG_RESULT = range(6)
+FAULTS = {
+    ILLEGAL_MOVE: "has an illegal move",
+    TOO_LONG: "goes on after its end",
+    ILLEGAL_POLICY: "has a policy that favours an illegal move",
+    NO_POLICY: "has a turn with no policy",
+    WRONG_RESULT: "is labelled with the wrong result",
+}
 
 
 def check_games(rules: Rules, games: Games) -> None:
@@ -37,15 +38,19 @@ def _fault(rules: Rules, games: Games, game: int) -> int:
     for ply in range(games.lengths[game]):
         cells, move = playable(rules, own, other), games.moves[game, ply]
         if result != UNFINISHED:
-            return 2
+            return TOO_LONG
         if not 0 <= move < rules.moves or not cell_of(rules, cells, move):
-            return 1
+            return ILLEGAL_MOVE
+        weight = 0
         for option in range(rules.moves):
             if not cell_of(rules, cells, option) and games.policies[game, ply, option]:
-                return 3
+                return ILLEGAL_POLICY
+            weight += games.policies[game, ply, option]
+        if not weight and games.kinds[game, ply] in (Kind.BEST.value, Kind.EXPLORED.value):
+            return NO_POLICY
         own, other = other, own | cell_of(rules, cells, move)
         if has_line(rules, other):
             result = -1 if ply % 2 else 1
         elif not playable(rules, own, other):
             result = 0
-    return 0 if result == games.results[game] else 4
+    return SOUND if result == games.results[game] else WRONG_RESULT

@@ -51,7 +51,7 @@ def read_games(rules: Rules, file: Path) -> Games:
             field, entries = getattr(games, name), table[name].combine_chunks().flatten()
             field[played] = entries.to_numpy().reshape(-1, *field.shape[2:])
         check_games(rules, games)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
         raise InputError(f"cannot read the games in {file}: {error}") from error
     return games
 

@@ -1,6 +1,5 @@
 """Games in memory: a table with a row per game and a column per ply."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from inarow.game.positions import Positions, after, empty_boards
 from inarow.game.rules import Rules
+from inarow.tables import take_rows
 
 UNFINISHED = 2  # a result, beside 1 (the first player won), 0 and -1
 POLICY_SCALE = 255
@@ -43,7 +43,7 @@ class Games(NamedTuple):
         return np.arange(self.moves.shape[1]) < self.lengths[:, None]
 
     def take(self, rows: slice | NDArray) -> "Games":
-        return Games(*(field[rows] for field in self))
+        return take_rows(self, rows)
 
 
 def blank_games(rules: Rules, size: int) -> Games:
@@ -56,10 +56,6 @@ def blank_games(rules: Rules, size: int) -> Games:
         np.zeros(shape, np.int8),
         np.zeros((*shape, rules.moves), np.uint8),
     )
-
-
-def join_games(parts: Sequence[Games]) -> Games:
-    return Games(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def replay(rules: Rules, games: Games) -> Positions:

@@ -51,7 +51,7 @@ class History(BaseModel):
     seed: int
     dataset: Path | None = None  # the stored games learnt from, if the run played none
     generations: list[Generation]
-    summary: GamesSummary | None = None  # of all games learnt from
+    summary: GamesSummary  # of all games learnt from
 
     def __str__(self) -> str:
         last = self.generations[-1]

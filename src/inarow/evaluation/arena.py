@@ -1,6 +1,5 @@
 """Matches between two players. Each opening is played twice, with colours swapped."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from inarow.game.positions import LOST, ONGOING, after, draw_seeds, empty_boards
 from inarow.game.rules import Rules
 from inarow.jobs import Job
 from inarow.players.base import Player
-from inarow.tables import join_rows
+from inarow.tables import join_rows, take_rows
 
 MOST_GAMES = 1_000_000
 NO_MOVE = -1
@@ -34,8 +33,7 @@ class Pairs(NamedTuple):
 
     def without_repeats(self) -> "Pairs":
         """A repeated pair is no further evidence, so intervals go by these."""
-        rows = _distinct_rows(self.moves)
-        return Pairs(self.moves[rows], self.outcomes[rows])
+        return take_rows(self, _distinct_rows(self.moves))
 
 
 class Record(BaseModel):
@@ -100,10 +98,6 @@ class Match:
             outcomes[rows] = (state == LOST) * np.where(a_moves, 1, -1)
             rows, positions = rows[state == ONGOING], positions[state == ONGOING]
         return Pairs(record.reshape(len(openings), 2, -1), outcomes.reshape(-1, 2))
-
-
-def join_pairs(parts: Sequence[Pairs]) -> Pairs:
-    return Pairs(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def match_result(*by_seed: Pairs) -> MatchResult:

@@ -2,6 +2,7 @@
 
 from itertools import combinations, product
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def play_duels(lineup: Lineup, runner: Runner) -> list[Duel]:
             a=a,
             b=b,
             mode=mode,
-            cpu_seconds=np.mean(list(map(_budget, lineup.runs[a], lineup.runs[b]))),
+            cpu_seconds=fmean(map(_budget, lineup.runs[a], lineup.runs[b])),
             result=match_result(*(results[a, b, mode, t] for t in range(len(lineup.seeds)))),
         )
         for (a, b), mode in duels

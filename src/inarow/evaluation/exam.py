@@ -1,6 +1,5 @@
 """Solved positions, and how often a player throws away an outcome in them."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from pydantic import BaseModel
 from inarow.evaluation.statistics import Interval, across_seeds, wilson_interval, within_unit
 from inarow.game.positions import Positions
 from inarow.players.base import Choices
+from inarow.tables import take_rows
 
 SPLITS = ("validation", "test")
 POSITIONS_PER_JOB = 1000
@@ -27,7 +27,7 @@ class Exam(NamedTuple):
     outcomes: NDArray[np.float32]  # (n, moves) of perfect play after each: 1, 0, -1, or NaN
 
     def take(self, rows: slice | NDArray) -> "Exam":
-        return Exam(*(field[rows] for field in self))
+        return take_rows(self, rows)
 
     def best(self) -> NDArray[np.float32]:
         return np.nanmax(self.outcomes, axis=1)
@@ -46,10 +46,6 @@ class Grade(BaseModel):
 
 class ExamResult(Grade):
     groups: dict[str, Grade]
-
-
-def join_exams(parts: Sequence[Exam]) -> Exam:
-    return Exam(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def grade(wrong: NDArray[np.bool_]) -> Grade:

@@ -1,7 +1,7 @@
 """Making an exam of our own: positions from random play, spread over phase and difficulty."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
@@ -22,10 +22,10 @@ from inarow.game.positions import (
     symmetric_keys,
 )
 from inarow.game.rules import Rules, winning_moves
-from inarow.jit import kernel
+from inarow.jit import Kernel, kernel
 from inarow.jobs import Job, Runner
 from inarow.search.book import Book, load_book
-from inarow.search.solver import Table, move_scores, new_table, solve
+from inarow.search.solver import CACHED_TABLE_BITS, Table, move_scores, new_table, solve
 from inarow.tables import join_rows
 
 PHASES = {"opening": range(2, 15), "middle": range(15, 29), "end": range(29, 41)}  # stones
@@ -36,20 +36,24 @@ PLIES_PER_STEP = 14
 
 def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runner) -> Exam:
     """No position of one split, nor its mirror image, is in the other, whatever the seeds."""
-    table, book = new_table(20), load_book()
+    book = load_book()
 
-    def solve_all(name: str, work: Callable[[Positions], NDArray], batch: Positions) -> NDArray:
-        parts = np.array_split(batch, len(batch) // POSITIONS_PER_JOB + 2)
-        return np.concatenate(list(runner([Job(name, partial(work, part)) for part in parts])))
+    def solve_all(name: str, work: Kernel, batch: Positions, *more: bool) -> NDArray:
+        def solve_part(part: Positions) -> NDArray:
+            return work(rules, new_table(CACHED_TABLE_BITS), book, part, *more)
+
+        # Groups differ much in cost, so they are dealt out like cards.
+        hands = 2 * (len(batch) // POSITIONS_PER_JOB + 1)
+        jobs = [Job(name, partial(solve_part, batch[i::hands].copy())) for i in range(hands)]
+        order = np.argsort(np.arange(len(batch)) % hands, kind="stable")
+        return np.concatenate(list(runner(jobs)))[np.argsort(order)]
 
     chosen: dict[str, list[Exam]] = defaultdict(list)
     for number, (phase, stones) in enumerate(PHASES.items()):
         rng = np.random.default_rng([seed, SPLITS.index(split), number])
         wanted = dict.fromkeys(DIFFICULTIES[: len(PHASES) - number], per_group)
         for batch in _candidates(rules, split, stones, per_group, rng):
-            plies = solve_all(
-                f"rate {split} {phase}", partial(_plies_left, rules, table, book), batch.positions
-            )
+            plies = solve_all(f"rate {split} {phase}", _plies_left, batch.positions)
             for step, difficulty in enumerate(wanted):
                 rows = np.flatnonzero(plies // PLIES_PER_STEP == step)[: wanted[difficulty]]
                 wanted[difficulty] -= len(rows)
@@ -58,8 +62,7 @@ def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runne
             if not any(wanted.values()):
                 break
     exam = join_rows(chain(*chosen.values()))
-    outcomes = partial(move_scores, rules, table, book, exact=False)
-    return exam._replace(outcomes=solve_all(f"solve {split}", outcomes, exam.positions))
+    return exam._replace(outcomes=solve_all(f"solve {split}", move_scores, exam.positions, False))
 
 
 def _candidates(

@@ -20,7 +20,8 @@ def random_openings(
     rules: Rules, size: int, plies: int, rng: np.random.Generator
 ) -> NDArray[np.int64]:
     """Moves with shape (size, plies), to unfinished positions that repeat as little as they can."""
-    if not 0 <= plies <= (most := rules.rows * rules.columns // 2):
+    most = rules.rows * rules.columns // 2
+    if not 0 <= plies <= most:
         raise InputError(f"an opening must have 0 to {most} plies, not {plies}")
     tries = 4 * size + 1000
     moves, positions = np.empty((tries, plies), np.int64), empty_boards(tries)

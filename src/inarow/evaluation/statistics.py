@@ -17,7 +17,10 @@ def wilson_interval(share: float, trials: float) -> Interval:
     centre = share + Z**2 / (2 * trials)
     radius = Z * math.sqrt(share * (1 - share) / trials + (Z / (2 * trials)) ** 2)
     scale = 1 + Z**2 / trials
-    return max(0.0, (centre - radius) / scale), min(1.0, (centre + radius) / scale)
+    # At a share of 0 or 1, rounding could leave the share itself outside.
+    return within_unit(
+        (min(share, (centre - radius) / scale), max(share, (centre + radius) / scale))
+    )
 
 
 def score_interval(scores: Array, independent: int) -> Interval:

@@ -23,8 +23,8 @@ def verdict(evaluation: Evaluation, mode: Mode = "search") -> Verdict:
     if beaten[best] == len(methods) - 1:
         return Verdict(best, f"At equal CPU time, {best} trains the strongest player.", evidence)
     unbeaten = [name for name in methods if name not in {loser for _, loser in clear}]
-    rivals = {*unbeaten} if len(unbeaten) > 1 else {n for n in methods if (best, n) not in clear}
-    *most, last = (name for name in methods if name in rivals)
+    # The rivals are the unbeaten methods, and all that none of those has beaten.
+    *most, last = (n for n in methods if not any((rival, n) in clear for rival in unbeaten))
     headline = f"At equal CPU time it is too close to call between {', '.join(most)} and {last}."
     return Verdict(None, headline, evidence)
 

@@ -20,6 +20,7 @@ from inarow.jit import kernel
 Positions = NDArray[np.int64]
 Moves = NDArray[np.int64]
 Seeds = NDArray[np.int64]
+Floats = NDArray[np.float32]
 
 # A position's state. Only the side that just moved can have won.
 ONGOING, DRAWN, LOST = 0, 1, 2

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.bits import Cells, count
-from inarow.game.positions import Positions
+from inarow.game.positions import Floats, Positions
 from inarow.game.rules import (
     Rules,
     board_cells,
@@ -39,7 +39,6 @@ from inarow.game.rules import (
 )
 from inarow.jit import inline, kernel
 
-Floats = NDArray[np.float32]
 Flags = NDArray[np.uint8]
 SECOND_TO_MOVE = 0  # that feature's index
 VERSION = 1  # weights trained on another version of the features cannot be trained further

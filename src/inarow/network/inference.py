@@ -1,14 +1,10 @@
 """Running ONNX graphs. Nothing here imports TensorFlow."""
 
-import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 
-from inarow.game.positions import Positions
+from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules
 from inarow.network.features import decode, encode
-
-Floats = NDArray[np.float32]
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:

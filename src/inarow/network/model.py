@@ -9,9 +9,9 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from inarow.errors import InputError
-from inarow.game.positions import Positions, to_boards
+from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules, name_of
-from inarow.network.inference import Floats, open_session
+from inarow.network.inference import open_session
 
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
 CHAMPION = "champion"
@@ -64,6 +64,8 @@ class Model:
             logits, values = map(np.concatenate, zip(*parts, strict=True))
         else:
             logits, values = self._session.run(None, {"board": to_boards(self.rules, positions)})
+        if not (np.isfinite(logits).all() and np.isfinite(values).all()):
+            raise InputError(f"the {self.card.method} model is broken: it answers NaN")
         return logits, values
 
 

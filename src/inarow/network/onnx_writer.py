@@ -14,8 +14,8 @@ from onnx import helper, numpy_helper
 from inarow.network.tensorflow import keras
 
 Shapes = Mapping[str, tuple[type, list[int]]]  # of one example
-# Seven bits: with eight, processors without VNNI instructions overflow as they sum.
-TOP_LEVEL = 127
+# Processors without VNNI instructions add two products in 16 bits, which 255 * 63 * 2 fits.
+TOP_INPUT, TOP_WEIGHT = 255, 63
 
 
 class Graph:
@@ -68,11 +68,12 @@ def write_network(
         if sample is None:
             output = graph.op("Gemm", *inputs, *layer.get_weights())
         elif inputs == [features]:
-            output = _integer_product(graph, features, 1.0, *layer.get_weights())
+            # These inputs are 0 or 1, which leaves the weights all eight bits.
+            output = _integer_product(graph, features, 1.0, 127, *layer.get_weights())
         else:
-            step = max(tops[layer.name], 1e-6) / TOP_LEVEL
+            step = max(tops[layer.name], 1e-6) / TOP_INPUT
             levels = graph.op("QuantizeLinear", *inputs, step, np.uint8(0))
-            output = _integer_product(graph, levels, step, *layer.get_weights())
+            output = _integer_product(graph, levels, step, TOP_WEIGHT, *layer.get_weights())
         activation = {"relu": "Relu", "linear": "Identity"}[layer.activation.__name__]
         names[layer.output.name] = graph.op(activation, output)
     return names[network.output.name]
@@ -86,8 +87,10 @@ def _input_tops(network: keras.Model, sample: NDArray) -> dict[str, float]:
     return {name: float(np.quantile(np.float32(x), 0.9999)) for name, x in seen.items()}
 
 
-def _integer_product(graph: Graph, levels: str, step: float, kernel: NDArray, bias: NDArray) -> str:
-    steps = np.maximum(np.abs(kernel).max(axis=0), 1e-9) / TOP_LEVEL
+def _integer_product(
+    graph: Graph, levels: str, step: float, top: int, kernel: NDArray, bias: NDArray
+) -> str:
+    steps = np.maximum(np.abs(kernel).max(axis=0), 1e-9) / top
     weights = np.rint(kernel / steps).astype(np.int8)
     inputs = levels, weights, step, steps, "", "", bias
     return graph.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")

@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.bits import scramble
-from inarow.game.positions import Moves, Positions, Seeds, draw_seeds
+from inarow.game.positions import Floats, Moves, Positions, Seeds, draw_seeds
 from inarow.jit import kernel
 from inarow.jobs import Job
-
-Floats = NDArray[np.float32]
 
 
 class Choices(NamedTuple):

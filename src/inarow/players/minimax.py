@@ -7,7 +7,7 @@ import numpy as np
 from inarow.game.positions import Positions, Seeds
 from inarow.game.rules import Rules, line_cells
 from inarow.players.base import Choices, choose_best, softmax
-from inarow.search.minimax import move_scores
+from inarow.search.minimax import WIN, move_scores
 
 # A pupil sees points as probabilities and outcomes, on these scales.
 POLICY_POINTS = 20
@@ -23,6 +23,9 @@ class MinimaxPlayer:
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
         scores = move_scores(self.rules, line_cells(self.rules), positions, self.depth)
-        values = np.tanh(np.nanmax(scores, axis=1) / VALUE_POINTS)
-        policy = softmax(np.where(np.isnan(scores), -np.inf, scores / POLICY_POINTS))
-        return choose_best(scores, seeds, values)._replace(policy=policy)
+        best = np.nanmax(scores, axis=1)
+        choices = choose_best(scores, seeds, np.tanh(best / VALUE_POINTS))
+        soft = softmax(np.where(np.isnan(scores), -np.inf, scores / POLICY_POINTS))
+        # Wins and losses differ by single points, but a pupil must not learn to dawdle.
+        decided = np.abs(best[:, None]) > WIN / 2
+        return choices._replace(policy=np.where(decided, choices.policy, soft))

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.positions import Positions, Seeds, legal_moves
+from inarow.game.positions import Floats, Positions, Seeds, legal_moves
 from inarow.game.rules import Rules
 from inarow.network.model import Model
-from inarow.players.base import Choices, Floats, Player, choose_best, softmax
+from inarow.players.base import Choices, Player, choose_best, softmax
 from inarow.search.guided import Evaluate, Findings, Memory, Search, new_memory, search
-from inarow.search.solver import new_table
 
 
 def net_player(model: Model, sims: int) -> Player:
@@ -35,7 +34,7 @@ class PolicyPlayer:
 
 @dataclass(frozen=True)
 class SearchPlayer:
-    """Scores are shares of the search's visits, or 1 for a proven win and -1 for a proven loss."""
+    """Scores are cautious values: 1 for a proven win, and about -1 for a proven loss."""
 
     rules: Rules
     evaluate: Evaluate
@@ -47,7 +46,7 @@ class SearchPlayer:
     mean_weight: float = 8.0
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
-        memory = self.memory or new_memory(self.rules, 0, new_table(4))
+        memory = self.memory or new_memory(self.rules, 0)
         found = search(self.rules, self.search, self.evaluate, memory, positions)
         legal = legal_moves(self.rules, positions)
         choices = choose_best(np.where(legal, _scores(found), np.nan), seeds)
@@ -61,9 +60,10 @@ class SearchPlayer:
 
 
 def _scores(found: Findings) -> Floats:
-    # Means and priors only break ties between visit counts.
-    effort = found.visits + 0.25 * (found.means + 1) + 0.01 * found.priors
-    shares = effort / (effort.sum(axis=1, keepdims=True) + 1e-9)
+    """Picking by a cautious value errs less than picking the most visited move does."""
+    doubt = np.where(found.proven, 0, 1 / (np.sqrt(found.visits) + 1))
+    cautious = np.clip(found.means - doubt * (found.means + 1), -0.99, 0.99) + found.priors / 1000
     won, lost = found.proven & (found.means > 0), found.proven & (found.means < 0)
     # Of lost moves, the one that took longest to refute gives the opponent most room to err.
-    return np.where(won, 1, np.where(lost, shares / 100 - 1, shares)).astype(np.float32)
+    resistance = found.visits / (found.visits.sum(axis=1, keepdims=True) + 1) / 1000
+    return np.where(won, 1, np.where(lost, resistance - 1, cautious)).astype(np.float32)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inarow.game.positions import Positions, Seeds, legal_moves
+from inarow.game.positions import Floats, Positions, Seeds, legal_moves
 from inarow.game.rules import Rules, cell_of, playable, winning_moves
 from inarow.jit import kernel
-from inarow.players.base import Choices, Floats, choose_best
+from inarow.players.base import Choices, choose_best
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.bits import count
-from inarow.game.positions import Positions
+from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, cell_of, playable, position_key, winning_moves
 from inarow.jit import inline
-from inarow.search.solver import outcome
 from inarow.search.tree import (
     EDGE,
     NODE,
     NONE,
     ROOT,
+    Record,
     Records,
     Tree,
     back_up,
@@ -28,14 +27,12 @@ from inarow.search.tree import (
     select,
 )
 
-Floats = NDArray[np.float32]
 # From positions to the logits of their moves, and their values.
 Evaluate = Callable[[Positions], tuple[Floats, Floats]]
 
 SLOTS = 128  # enough for fast matrix products, few enough to stay in the processor's cache
 MOST_NODES = 2**20  # in all slots together
 WALKS_PER_SIM = 3  # a walk that ends on a known position adds no node, so walks need a limit too
-NEVER = 1000  # more stones than any board holds
 
 SLOT = np.dtype(
     [(name, np.int64) for name in ("position", "size", "walks", "depth", "leaf")], align=True
@@ -45,9 +42,8 @@ SLOT = np.dtype(
 class Search(NamedTuple):
     sims: int  # the most positions in a tree, the root included
     exploration: float = 1.5
-    caution: float = 0.2
-    temperature: float = 1.0  # flattens the network's policy
-    solve_from: int = NEVER  # leaves with this many stones go to the exact solver
+    caution: float = 0.1
+    temperature: float = 1.5  # flattens the network's policy
 
 
 class Findings(NamedTuple):
@@ -64,22 +60,21 @@ class Memory(NamedTuple):
 
     keys: NDArray[np.int64]  # (a power of two,)
     outputs: Floats  # (as many, moves + 1) each edge's prior, and last the value
-    solved: NDArray[np.int64]  # the solver's table
 
 
 class Forest(NamedTuple):
     slots: Records
     nodes: Records
     edges: Records
-    index: NDArray[np.int32]
+    table: NDArray[np.int32]
     path: NDArray[np.int32]
     leaves: Positions  # those that wait for the network, in the order of their slots
     started: NDArray[np.int64]  # (1,) how many positions have been given a slot
 
 
-def new_memory(rules: Rules, bits: int, solved: NDArray[np.int64]) -> Memory:
+def new_memory(rules: Rules, bits: int) -> Memory:
     outputs = np.zeros((2**bits, rules.moves + 1), np.float32)
-    return Memory(np.zeros(2**bits, np.int64), outputs, solved)
+    return Memory(np.zeros(2**bits, np.int64), outputs)
 
 
 def search(
@@ -127,7 +122,7 @@ def _round(
     answered, waiting = 0, 0
     for i in range(len(forest.slots)):
         slot = forest.slots[i]
-        tree = Tree(forest.nodes[i], forest.edges[i], forest.index[i], forest.path[i])
+        tree = Tree(forest.nodes[i], forest.edges[i], forest.table[i], forest.path[i])
         if slot.leaf != NONE:
             _remember(rules, settings, tree, slot.leaf, memory, logits[answered], values[answered])
             answered += 1
@@ -142,7 +137,7 @@ def _round(
                 _report(tree, slot.position, findings)
                 slot.position = NONE
             else:
-                _walk(rules, settings, tree, slot, memory)
+                _walk(rules, settings, tree, slot)
         if slot.leaf != NONE:
             forest.leaves[waiting, 0] = tree.nodes[slot.leaf].own
             forest.leaves[waiting, 1] = tree.nodes[slot.leaf].other
@@ -152,7 +147,7 @@ def _round(
 
 @inline
 def _plant(
-    rules: Rules, tree: Tree, slot: Records, positions: Positions, findings: Findings
+    rules: Rules, tree: Tree, slot: Record, positions: Positions, findings: Findings
 ) -> None:
     own, other = positions[slot.position, 0], positions[slot.position, 1]
     wins = winning_moves(rules, own, other)
@@ -162,21 +157,21 @@ def _plant(
                 findings.priors[slot.position, move] = findings.means[slot.position, move] = 1
         slot.position = NONE
         return
-    for place in range(len(tree.index)):
-        tree.index[place] = NONE
+    for place in range(len(tree.table)):
+        tree.table[place] = NONE
     create(rules, tree, ROOT, own, other)
     slot.size, slot.walks, slot.depth = 1, 0, 0
     slot.leaf = ROOT if tree.nodes[ROOT].edges > 1 else NONE
 
 
 @inline
-def _is_done(settings: Search, tree: Tree, slot: Records) -> bool:
+def _is_done(settings: Search, tree: Tree, slot: Record) -> bool:
     spent = slot.size == settings.sims or slot.walks == WALKS_PER_SIM * settings.sims
     return spent or tree.nodes[ROOT].proven
 
 
 @inline
-def _walk(rules: Rules, settings: Search, tree: Tree, slot: Records, memory: Memory) -> None:
+def _walk(rules: Rules, settings: Search, tree: Tree, slot: Record) -> None:
     """Goes down to a leaf for the network, or else to a known value, which it backs up."""
     slot.walks += 1
     number, depth = ROOT, 0
@@ -190,24 +185,30 @@ def _walk(rules: Rules, settings: Search, tree: Tree, slot: Records, memory: Mem
         tree.path[depth, 0], tree.path[depth, 1] = number, choice
         depth += 1
         if edge.child == NONE:
-            cell = cell_of(rules, playable(rules, node.own, node.other), edge.move)
-            own, other = node.other, node.own | cell
-            place = find(rules, tree, own, other)
-            if tree.index[place] != NONE:
-                edge.child = tree.index[place]
+            if not _link(rules, tree, slot, node, edge):
                 break
-            edge.child = tree.index[place] = slot.size
-            slot.size += 1
-            create(rules, tree, edge.child, own, other)
             leaf = tree.nodes[edge.child]
-            if not leaf.proven and count(own | other) >= settings.solve_from:
-                leaf.proven, leaf.mean = True, outcome(rules, memory.solved, own, other)
             # A forced move needs no network, so the walk goes on while the tree has room.
             if not leaf.proven and (leaf.edges > 1 or slot.size == settings.sims):
                 slot.leaf, slot.depth = edge.child, depth
                 return
         number = edge.child
     back_up(tree, depth)
+
+
+@inline
+def _link(rules: Rules, tree: Tree, slot: Record, node: Record, edge: Record) -> bool:
+    """Gives an edge its child, and says whether that is a new position."""
+    cell = cell_of(rules, playable(rules, node.own, node.other), edge.move)
+    own, other = node.other, node.own | cell
+    place = find(rules, tree, own, other)
+    is_new = tree.table[place] == NONE
+    if is_new:
+        tree.table[place] = slot.size
+        create(rules, tree, slot.size, own, other)
+        slot.size += 1
+    edge.child = tree.table[place]
+    return is_new
 
 
 @inline
@@ -237,7 +238,7 @@ def _remember(
 
 
 @inline
-def _recall(rules: Rules, tree: Tree, slot: Records, memory: Memory) -> bool:
+def _recall(rules: Rules, tree: Tree, slot: Record, memory: Memory) -> bool:
     """Finishes the slot's walk, if the network's answer for its leaf is in memory."""
     node = tree.nodes[slot.leaf]
     key = position_key(rules, node.own, node.other)

@@ -57,12 +57,6 @@ def new_table(bits: int) -> Table:
     return np.zeros(1 << bits, np.int64)
 
 
-@inline
-def outcome(rules: Rules, table: Table, own: Cells, other: Cells) -> int:
-    """1 if the mover wins, 0 for a draw, -1 for a loss. Precondition: nobody has a line."""
-    return solve(rules, table, table[:0], own, other, False)
-
-
 @kernel
 def move_scores(
     rules: Rules, table: Table, book: Book, positions: Positions, exact: bool

@@ -39,23 +39,24 @@ EDGE = np.dtype(
 )
 NONE = -1
 ROOT = 0
-Records = NDArray[Any]
+Record = Any  # one entry of such an array, whose fields Numba reads as attributes
+Records = Any
 
 
 class Tree(NamedTuple):
     nodes: Records  # (capacity,)
     edges: Records  # (capacity, moves), of which a node uses the first `edges`
-    index: NDArray[np.int32]  # (a power of two,) a hash table from position to node
+    table: NDArray[np.int32]  # (a power of two,) a hash table from position to node
     path: NDArray[np.int32]  # (cells, 2) the node and edge of each step down from the root
 
 
 @inline
 def find(rules: Rules, tree: Tree, own: Cells, other: Cells) -> int:
-    """The place in the index that holds this position's node, or else is free for it."""
-    last = len(tree.index) - 1
+    """The place in the table that holds this position's node, or else is free for it."""
+    last = len(tree.table) - 1
     place = position_key(rules, own, other) & last
-    while tree.index[place] != NONE:
-        node = tree.nodes[tree.index[place]]
+    while tree.table[place] != NONE:
+        node = tree.nodes[tree.table[place]]
         if node.own == own and node.other == other:
             break
         place = (place + 1) & last

@@ -6,6 +6,7 @@ from typing import Any
 import mlflow
 import numpy as np
 import pandas as pd
+from mlflow.pyfunc.model import PythonModel
 
 from inarow.game.notation import parse_position
 from inarow.game.rules import rules_of
@@ -14,7 +15,7 @@ from inarow.players.names import parse_player
 from inarow.players.net import net_player
 
 
-class ServedModel(mlflow.pyfunc.PythonModel):
+class ServedModel(PythonModel):
     def load_context(self, context: Any) -> None:
         folder = Path(context.artifacts["model"])
         self._model = Model(folder, rules_of(read_card(folder).game))

@@ -13,14 +13,23 @@ from inarow.settings import Recipe
 from inarow.training.replay import Replay
 from inarow.training.targets import Examples
 
+DIVERGED = "training diverged (the loss is NaN): lower learning_rate"
 WARM_UP_STEPS = 30
 DECAY_SHARE = 0.7  # the learning rate falls to zero over this last share of the run
 
 
 class Muon(keras.optimizers.Muon):
     def zeropower_via_newtonschulz5(self, x: Any, steps: int) -> Any:
-        """Needs little precision, and in float32 would take a quarter of each step."""
-        rough = super().zeropower_via_newtonschulz5(tf.cast(x, FAST_FLOAT), steps)
+        """Keras's iteration, in less precision and with no pass over `x` but the products."""
+        tall = x.shape[0] > x.shape[1]
+        rough = tf.cast(x / (tf.norm(x) + 1e-7), FAST_FLOAT)
+        identity = tf.eye(min(x.shape))
+        for _ in range(steps):
+            gram = tf.matmul(rough, rough, transpose_a=tall, transpose_b=not tall)
+            once, twice = tf.cast(gram, x.dtype), tf.cast(gram @ gram, x.dtype)
+            mix = self.muon_a * identity + self.muon_b * once + self.muon_c * twice
+            mix = tf.cast(mix, FAST_FLOAT)
+            rough = rough @ mix if tall else mix @ rough
         return tf.cast(rough, x.dtype)
 
 
@@ -31,6 +40,7 @@ class Fitter:
             recipe.learning_rate,
             weight_decay=recipe.weight_decay,
             momentum=0.9,
+            ns_steps=4,
             adam_beta_2=0.99,
             adam_lr_ratio=0.15,
             exclude_layers=[HEAD],
@@ -47,8 +57,8 @@ class Fitter:
         """One generation's steps. Returns their mean losses."""
         batches = (replay.sample(self._recipe.batch_size, rng) for _ in range(self._recipe.steps))
         losses = np.mean([self._step(*self._tensors(batch)).numpy() for batch in batches], axis=0)
-        if not np.isfinite(losses).all():
-            raise InputError("training diverged (the loss is NaN): lower learning_rate")
+        if not all(np.isfinite(weights).all() for weights in self._network.get_weights()):
+            raise InputError(DIVERGED)
         return _named("train", losses)
 
     def validate(self, examples: Examples) -> dict[str, float]:
@@ -88,5 +98,7 @@ class Fitter:
 
 
 def _named(split: str, losses: np.ndarray) -> dict[str, float]:
+    if not np.isfinite(losses).all():
+        raise InputError(DIVERGED)
     names = ("loss", "policy_loss", "value_loss")
     return {f"{split}/{name}": float(loss) for name, loss in zip(names, losses, strict=True)}

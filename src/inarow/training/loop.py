@@ -23,9 +23,7 @@ from inarow.network.architecture import build_network
 from inarow.network.export import load_weights, quick_network, save_model
 from inarow.network.inference import QuickNetwork
 from inarow.network.model import Card, FindModel, Parent, find_model, read_card
-from inarow.players.net import SearchPlayer
 from inarow.players.simple import BasicPlayer
-from inarow.search.guided import Search
 from inarow.settings import Recipe
 from inarow.tables import join_rows
 from inarow.training.fit import Fitter
@@ -58,6 +56,7 @@ class Training:
         self._rng = np.random.default_rng(run.seed)
         self._history = History(
             method=run.method,
+            summary=self._tally.summary(),
             seed=run.seed,
             dataset=MINIMAX_GAMES if recipe.dataset else None,
             generations=[],
@@ -80,9 +79,11 @@ class Training:
         """Has the kernels compiled before the clock starts, or the first method would pay."""
         rules = self._rules
         games = play_games(rules, BasicPlayer(rules), None, self.recipe, 100, self._rng)
-        self._sample = examples_of(rules, games, 0).positions[:SAMPLE_SIZE]
-        seeds = np.zeros(1, np.int64)
-        SearchPlayer(rules, self._quick().evaluate, Search(2)).choose(self._sample[:1], seeds)
+        Tally(rules).add(games)
+        examples = examples_of(rules, games, 0)
+        self._sample = examples.positions[:SAMPLE_SIZE]
+        self._fitter.validate(examples)
+        self._source.warm_up(self._quick())
 
     def _quick(self) -> QuickNetwork:
         return quick_network(self._rules, self._network, self._sample)
@@ -93,7 +94,7 @@ class Training:
 
     def _take_in(self, games: Games) -> dict[str, float]:
         for field in games:
-            self._games_hash.update(field)
+            self._games_hash.update(field.tobytes())
         held_out = np.arange(games.size) % VALIDATION_STRIDE == VALIDATION_STRIDE - 1
         self._replay.add(examples_of(self._rules, games.take(~held_out), self.recipe.hindsight))
         self._held_out = examples_of(self._rules, games.take(held_out), self.recipe.hindsight)

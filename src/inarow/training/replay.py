@@ -3,6 +3,7 @@
 import numpy as np
 
 from inarow.game.rules import Rules
+from inarow.tables import take_rows
 from inarow.training.targets import Examples
 
 
@@ -18,11 +19,11 @@ class Replay:
 
     def add(self, examples: Examples) -> None:
         places = (self.added + np.arange(len(examples.values))) % self._capacity
-        for field, entries in zip(self._ring, examples, strict=True):
-            field[places] = entries
+        ring = self._ring
+        ring.positions[places], ring.policies[places], ring.values[places] = examples
         self.added += len(places)
 
     def sample(self, size: int, rng: np.random.Generator) -> Examples:
         reach = min(self._capacity, max(1, round(self._window * self.added)))
         places = (self.added - 1 - rng.integers(reach, size=size)) % self._capacity
-        return Examples(*(field.take(places, axis=0) for field in self._ring))
+        return take_rows(self._ring, places)

@@ -18,8 +18,7 @@ from inarow.network.model import FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import SearchPlayer
-from inarow.search.guided import NEVER, Search, new_memory
-from inarow.search.solver import CACHED_TABLE_BITS, new_table
+from inarow.search.guided import Search, new_memory
 from inarow.settings import Recipe
 
 MEMORY_BITS = 19  # enough for the evaluations of a few plies of a whole shard
@@ -28,6 +27,10 @@ MEMORY_BITS = 19  # enough for the evaluations of a few plies of a whole shard
 class Source(Protocol):
     def jobs(self, generation: int, network: QuickNetwork) -> list[Job]:
         """Each gives some of that generation's `Games`."""
+        ...
+
+    def warm_up(self, network: QuickNetwork) -> None:
+        """Runs the jobs' kernels once."""
         ...
 
     def earlier_cpu_seconds(self, generation: int) -> float:
@@ -57,6 +60,9 @@ class PlayedGames:
             for shard, size in enumerate(sizes)
         ]
 
+    def warm_up(self, network: QuickNetwork) -> None:
+        self._play(network, 2, 0)  # the first shard overwrites these games
+
     def earlier_cpu_seconds(self, generation: int) -> float:
         return 0.0
 
@@ -69,8 +75,8 @@ class PlayedGames:
 
     def _searcher(self, network: QuickNetwork) -> Player:
         recipe = self._recipe
-        search = Search(recipe.sims, recipe.exploration, solve_from=recipe.solve_from or NEVER)
-        memory = new_memory(self._rules, MEMORY_BITS, new_table(CACHED_TABLE_BITS))
+        search = Search(recipe.sims, recipe.exploration, temperature=1.0)
+        memory = new_memory(self._rules, MEMORY_BITS)
         weights = recipe.prior_weight, recipe.mean_weight
         return SearchPlayer(self._rules, network.evaluate, search, memory, *weights)
 
@@ -87,6 +93,9 @@ class StoredGames:
         files = self._files[self._read_by(generation - 1) : self._read_by(generation)]
         name = f"read generation {generation}"
         return [Job(name, partial(read_games, self._rules, file)) for file in files]
+
+    def warm_up(self, network: QuickNetwork) -> None:
+        read_games(self._rules, self._files[0])
 
     def earlier_cpu_seconds(self, generation: int) -> float:
         return self._cpu_seconds * self._read_by(generation) / len(self._files)

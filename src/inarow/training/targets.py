@@ -31,7 +31,7 @@ def _value_targets(games: Games, hindsight: float) -> NDArray[np.float32]:
     targets = np.zeros(games.values.shape, np.float32)
     later = games.results.astype(np.float32)  # from the first player's side
     known = games.results != UNFINISHED
-    for ply in reversed(range(targets.shape[1])):
+    for ply in reversed(range(games.moves.shape[1])):
         side, kinds = (-1) ** ply, games.kinds[:, ply]
         own = side * games.values[:, ply].astype(np.float32) / VALUE_SCALE
         blended = np.where(known & (kinds == Kind.BEST), own + hindsight * (later - own), own)

@@ -1,0 +1,44 @@
+"""Writes settings.md from the schema. A test fails when the two differ."""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from inarow.settings import (
+    EvaluationSettings,
+    ExamSettings,
+    MinimaxGames,
+    Recipe,
+    Settings,
+)
+
+SECTIONS: dict[str, type[BaseModel]] = {
+    "Top level": Settings,
+    "`training`, and each of `methods`": Recipe,
+    "`minimax_games`": MinimaxGames,
+    "`exam`": ExamSettings,
+    "`evaluation`": EvaluationSettings,
+}
+INTRODUCTION = """# Settings
+
+Every key of `params.yaml`, with the value that it has when the file leaves it out. Besides these,
+`presets` maps names to changes of any of them, and `preset` picks one.
+"""
+
+
+def page() -> str:
+    lines = [INTRODUCTION]
+    for title, model in SECTIONS.items():
+        lines += [f"## {title}\n", "| key | default | meaning |", "|---|---|---|"]
+        lines += [
+            f"| `{key}` | `{json.dumps(field.default)}` | {field.description} |"
+            for key, field in model.model_fields.items()
+            if field.description
+        ]
+        lines.append("")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    Path(__file__).with_suffix(".md").write_text(page(), encoding="utf-8")

@@ -1,0 +1,107 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from inarow_pipelines.plan import plan_stages, plan_training
+
+from inarow.errors import InputError
+from inarow.params import load_settings
+from inarow.sources import imported_modules
+
+ROOT = Path(__file__).parents[2]
+STAGES = ["minimax_games", "exam", "train", "evaluate", "report"]
+METHODS = {"imitate_minimax", "versus_minimax", "self_play"}
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    shutil.copy(ROOT / "params.yaml", tmp_path)
+    (tmp_path / "data/minimax_games").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def stored_plans():
+    return {file.stem: file.read_text() for file in Path(".plan").rglob("*.json")}
+
+
+def plans():
+    plan_stages(load_settings())
+    plan_training(load_settings())
+    return stored_plans()
+
+
+def changed(before, after):
+    return {name for name in after if before.get(name) != after[name]}
+
+
+def edit(old, new):
+    text = Path("params.yaml").read_text()
+    assert old in text
+    Path("params.yaml").write_text(text.replace(old, new, 1))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "affected"),
+    [
+        ("opponent: minimax", "opponent: basic # ", {"versus_minimax"}),
+        ("training:\n", "training:\n  weight_decay: 0.123\n", METHODS),
+        ("minimax_games:\n", "minimax_games:\n  seed: 5\n", {"minimax_games"}),
+        ("evaluation:\n", "evaluation:\n  seed: 5\n", {"evaluate"}),
+        ("seeds: [1]", "seeds: [1, 2]", METHODS | {"evaluate"}),
+        ("methods:\n", "methods:\n  new: {sims: 8}\n", {"new", "evaluate"}),
+        ("exam: {positions: 10}", "exam: {positions: 20}", set()),
+    ],
+)
+def test_a_param_changes_only_the_plans_that_use_it(project, old, new, affected):
+    before = plans()
+    edit(old, new)
+    assert changed(before, plans()) == affected
+
+
+def test_new_minimax_games_affect_only_their_pupil(project):
+    before = plans()
+    (project / "data/minimax_games/part-00000.parquet").write_text("other games")
+    assert changed(before, plans()) == {"imitate_minimax"}
+
+
+@pytest.mark.parametrize(
+    ("file", "affected"),
+    [
+        ("report/page.css", {"report"}),
+        ("training/fit.py", METHODS),
+        ("evaluation/exam_making.py", {"exam"}),
+        ("cli/play.py", set()),
+    ],
+)
+def test_a_source_file_changes_only_the_plans_that_use_it(project, file, affected):
+    before = plans()
+    shutil.copytree(ROOT / "src/inarow", project / "copy/inarow")
+    with (project / "copy/inarow" / file).open("a") as source:
+        source.write("\n")
+    for step in ("stages", "training"):
+        command = [sys.executable, "-m", "inarow_pipelines.plan", step]
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": "copy"}, check=True)
+    assert changed(before, stored_plans()) == affected
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_plan_covers_all_that_its_stage_really_imports(stage):
+    """Imports all that the plan names, late imports too, and sees what Python has then loaded."""
+    covered = imported_modules(f"inarow_pipelines.{stage}")
+    script = f"import sys, json, {', '.join(covered)}; print(json.dumps(list(sys.modules)))"
+    loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
+    assert sorted(name for name in loaded if name.startswith("inarow")) == covered
+
+
+@pytest.mark.parametrize(
+    ("source", "message"), [("models/self_play", "overwrites"), ("nowhere", "not a model folder")]
+)
+def test_a_bad_model_to_start_from_is_refused_before_any_work(project, source, message):
+    edit("init_from: null", f"init_from: {source}")
+    with pytest.raises(InputError, match=message):
+        plan_stages(load_settings())

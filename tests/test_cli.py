@@ -1,0 +1,109 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import inarow
+from inarow.cli.main import main
+
+# 121212: the first player wins in column 1, and loses after any move but that or a block.
+KAGGLE = {
+    "board": [0] * 21 + [1, 2, 0, 0, 0, 0, 0] * 3,
+    "move score": [18, -3, -18, -18, -18, -18, -18],
+}
+
+
+def run(capsys, *arguments):
+    main([*map(str, arguments), "--json"])
+    return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_match_agrees_with_the_api(capsys):
+    (result,) = run(capsys, "match", "minimax:depth=2", "random", "--games", 40, "--seed", 3)
+    assert result["wins"] + result["draws"] + result["losses"] == result["games"] == 40
+    assert 0.5 < result["score_interval"][0] < result["score"]
+    assert result == inarow.match("minimax:depth=2", "random", 40, seed=3).model_dump(mode="json")
+
+
+def test_analyze_gives_exact_scores_and_null_for_a_full_column(capsys):
+    (empty,) = run(capsys, "analyze", "--player", "perfect")
+    assert empty == {"moves": "", "best": 4, "scores": [-2, -1, 0, 1, 0, -1, -2]}
+    (full,) = run(capsys, "analyze", "111", "111", "--player", "basic")
+    assert (full["moves"], full["scores"][0]) == ("111111", None)
+
+
+def test_a_file_as_people_save_it_reads_like_a_clean_one(capsys, tmp_path):
+    (tmp_path / "clean").write_text("4453\n121212\n")
+    (tmp_path / "messy").write_bytes(
+        '\ufeffMy games\r\nMoves\r\n\r\n4 4 5 3;\r\n"1,2,1,2,1,2"'.encode()
+    )
+    clean, messy = (
+        run(capsys, "analyze", "--file", tmp_path / name, "--player", "minimax")
+        for name in ("clean", "messy")
+    )
+    assert clean == messy
+    assert clean[1]["best"] == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "121212 18",
+        json.dumps(KAGGLE),
+        json.dumps({"moves": "121212", "scores": KAGGLE["move score"]}),
+    ],
+)
+def test_exam_reads_each_format(capsys, tmp_path, line):
+    (tmp_path / "exam").write_text(line)
+    for player, rate in (("basic", 0), ("fixed", 1)):
+        (result,) = run(capsys, "exam", "--player", player, "--file", tmp_path / "exam")
+        assert result["mistake_rate"] == result["groups"]["exam"]["mistake_rate"] == rate
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("4453", "expected moves and then a score"),
+        ("4403 1", "move 3 is '0', but columns count from 1"),
+        (json.dumps(KAGGLE | {"board": KAGGLE["board"][::-1]}), "a stone floats"),
+        (json.dumps(KAGGLE | {"move score": [-99] * 7}), "column 1 is open, but has -99"),
+        ('{"moves": "44", "scores": [1]}', "`scores` must list 7 numbers"),
+    ],
+)
+def test_a_bad_exam_line_is_named(capsys, tmp_path, line, message):
+    (tmp_path / "exam").write_text(f"121212 18\n\n{line}\n")
+    with pytest.raises(SystemExit, match="2"):
+        main(["exam", "--player", "basic", "--file", str(tmp_path / "exam")])
+    error = capsys.readouterr().err
+    assert "exam, line 3: " in error
+    assert message in error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("match random minmax", "unknown player 'minmax'"),
+        ("match random basic --games 7", "must be even"),
+        ("match random basic --seed -1", "must not be negative"),
+        ("match random basic --game go", "unknown game 'go'"),
+        ("match random net:model=nowhere", "nowhere is not a model folder"),
+        ("analyze 1111111 --player basic", "column 1, which is full"),
+        ("analyze --file nowhere --player basic", "cannot read nowhere"),
+    ],
+)
+def test_bad_input_exits_with_one_message(capsys, arguments, message):
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments.split())
+    output = capsys.readouterr()
+    assert output.out == ""
+    assert message in output.err
+    assert output.err.count("\n") == 1
+
+
+def test_the_champion_plays_without_the_training_libraries(tmp_path):
+    script = (
+        "import sys, inarow; print(inarow.analyze('')[0].best, "
+        "{'tensorflow', 'mlflow', 'prefect'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"4 set()\n"
