@@ -1,14 +1,11 @@
 """Running a stage as a Prefect flow, with each job as a task."""
 
 import os
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
+
+from inarow_pipelines.server import local_server_url
 
 from inarow.errors import InputError, run_command
 from inarow.jobs import Job, Runner, worker_count
@@ -16,58 +13,31 @@ from inarow.jobs import Job, Runner, worker_count
 RECORDING_SECONDS = 30
 # Prefect prints a traceback for every failure, and ours are reported once, as the stage ends.
 QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL"}
-LEAN_SERVER = {
-    "PREFECT_UI_ENABLED": "false",
-    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_READ_BATCH_SIZE": "100",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.5",
-}
+
+Body = Callable[[Runner], None]
 
 
 def run_stage(
-    name: str, body: Callable[[Runner], None], run_name: str = "", preload: str = ""
+    name: str, body: Body, run_name: str = "", prepare: Callable[[], object] = tuple
 ) -> None:
-    """Calls `body` inside a flow, with a runner that turns jobs into tasks.
+    """Runs `body` inside a flow, with a runner that turns jobs into tasks.
 
-    `preload` names a slow module, to import while the server starts on another core.
+    `prepare` runs first, while the server is still starting on another core.
     """
-
-    def serve_and_run() -> None:
-        with _server():
-            if preload:
-                import_module(preload)
-            _check_server()
-            _run_flow(name, run_name or name, body)
-
-    run_command(serve_and_run)
-
-
-@contextmanager
-def _server() -> Iterator[None]:
-    """Uses the server that the user has configured, or else starts one in the background."""
     os.environ.update(QUIET | dict(os.environ))
     from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
-    if get_current_settings().api.url:
-        yield
-        return
-    # Listening before the server is up makes early requests wait, instead of fail.
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
-        server = subprocess.Popen(
-            [sys.executable, "-m", "inarow_pipelines.server", str(listener.fileno())],
-            stdin=subprocess.PIPE,
-            pass_fds=[listener.fileno()],
-            env=LEAN_SERVER | dict(os.environ),
-            start_new_session=True,  # so that it can still record a Ctrl-C
-        )
-    with server, temporary_settings({PREFECT_API_URL: url}):
-        yield
+    def run() -> None:
+        url = get_current_settings().api.url or local_server_url()
+        with temporary_settings({PREFECT_API_URL: url}):
+            prepare()
+            _check_server()
+            _run_flow(name, run_name or name, body)
+
+    run_command(run)
 
 
-def _run_flow(name: str, run_name: str, body: Callable[[Runner], None]) -> None:
+def _run_flow(name: str, run_name: str, body: Body) -> None:
     from prefect import flow
     from prefect.task_runners import ThreadPoolTaskRunner
 

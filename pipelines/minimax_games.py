@@ -6,7 +6,7 @@ import time
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan
 
-from inarow.data.minimax_games import minimax_jobs
+from inarow.data.minimax_games import minimax_jobs, warm_up
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY
 from inarow.data.summary import Tally
 from inarow.game.rules import rules_of
@@ -30,4 +30,8 @@ def play_minimax_games(runner: Runner) -> None:
 
 
 if __name__ == "__main__":
-    run_stage("minimax games", play_minimax_games)
+    run_stage(
+        "minimax games",
+        play_minimax_games,
+        prepare=lambda: warm_up(rules_of(read_plan("minimax_games").game)),
+    )

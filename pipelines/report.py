@@ -6,16 +6,15 @@ from inarow_pipelines.engine import run_stage
 
 from inarow.evaluation.results import FIGURES, REPORT, read_evaluation
 from inarow.jobs import Job, Runner
+from inarow.report.figures import draw_figures
+from inarow.report.page import write_page
 
 
 def report(runner: Runner) -> None:
-    from inarow.report.figures import draw_figures
-    from inarow.report.page import write_page
-
     evaluation = read_evaluation()
     list(runner([Job("draw the figures", partial(draw_figures, evaluation, FIGURES))]))
     list(runner([Job("write the page", partial(write_page, evaluation, FIGURES, REPORT))]))
 
 
 if __name__ == "__main__":
-    run_stage("report", report, preload="inarow.report.figures")
+    run_stage("report", report)

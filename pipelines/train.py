@@ -13,13 +13,12 @@ from inarow.game.rules import rules_of
 from inarow.jobs import Runner
 from inarow.progress import progress_bar
 from inarow.settings import Recipe
+from inarow.tracking.locate import locate_model
+from inarow.tracking.runs import Tracker
+from inarow.training.loop import Training
 
 
 def train(method: str, runner: Runner) -> None:
-    from inarow.tracking.locate import locate_model
-    from inarow.tracking.runs import Tracker
-    from inarow.training.loop import Training
-
     plan = read_plan("train", method)
     recipe, tracker = Recipe(**plan.settings), Tracker(plan.game)
     runs = [Run(Path(), method, seed) for seed in plan.seeds]
@@ -37,4 +36,4 @@ def train(method: str, runner: Runner) -> None:
 
 
 if __name__ == "__main__":
-    run_stage("train", partial(train, sys.argv[1]), sys.argv[1], preload="inarow.training.loop")
+    run_stage("train", partial(train, sys.argv[1]), sys.argv[1])
