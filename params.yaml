@@ -16,7 +16,7 @@ methods:
 
 training:
   init_from: null
-  generations: 40
+  generations: 64
   games: 5000
   sims: 32
   layers: [192, 128, 128]
@@ -26,7 +26,7 @@ training:
 
 minimax_games:
   depth: 4
-  games: 450000
+  games: 720000
   sampled_moves: 0.0
   stop_chance: 0.0
 
@@ -45,14 +45,14 @@ presets:
     minimax_games: {games: 3000}
     exam: {positions: 10}
     evaluation: {games: 4, verdict_games: 20, sims: 16, exam_sims: 16, perfect_games: 1}
-  long: # about two hours on two cores
+  long: # about two and a half hours on two cores
     seeds: [1, 2, 3]
-    training: {generations: 160}
-    minimax_games: {games: 1800000}
+    training: {generations: 256}
+    minimax_games: {games: 2880000}
   # These two change self_play alone. Run them with `dvc exp run -S preset=NAME train@self_play`.
   ten_minutes:
     methods:
-      self_play: {generations: 75, games: 12000, steps: 170, batch_size: 4096}
+      self_play: {generations: 66, games: 12000, steps: 170, batch_size: 4096}
   champion:
     methods:
       self_play:

@@ -1,14 +1,14 @@
 """Running a stage as a Prefect flow, with each job as a task."""
 
+import gc
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from inarow_pipelines.server import local_server_url
-
 from inarow.errors import InputError, run_command
 from inarow.jobs import Job, Runner, worker_count
+from inarow_pipelines.server import local_server_url
 
 RECORDING_SECONDS = 30
 # Prefect prints a traceback for every failure, and ours are reported once, as the stage ends.
@@ -35,6 +35,7 @@ def run_stage(
             _run_flow(name, run_name or name, body)
 
     run_command(run)
+    gc.freeze()  # spares the exit its last sweeps
 
 
 def _run_flow(name: str, run_name: str, body: Body) -> None:

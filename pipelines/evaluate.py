@@ -2,9 +2,6 @@
 
 from pathlib import Path
 
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import read_plan
-
 from inarow.data.runs import Run
 from inarow.evaluation.curves import measure_curve
 from inarow.evaluation.duels import play_duels
@@ -19,6 +16,8 @@ from inarow.game.rules import rules_of
 from inarow.jobs import Runner, with_progress
 from inarow.settings import EvaluationSettings
 from inarow.tracking.locate import locate_model
+from inarow_pipelines.engine import run_stage
+from inarow_pipelines.plans import read_plan
 
 
 def evaluate(runner: Runner) -> None:

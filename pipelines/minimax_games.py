@@ -3,15 +3,18 @@
 import json
 import time
 
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import read_plan
-
 from inarow.data.minimax_games import minimax_jobs, warm_up
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY
 from inarow.data.summary import Tally
 from inarow.game.rules import rules_of
 from inarow.jobs import Runner, with_progress
 from inarow.settings import MinimaxGames
+from inarow_pipelines.engine import run_stage
+from inarow_pipelines.plans import read_plan
+
+
+def compile_kernels() -> None:
+    warm_up(rules_of(read_plan("minimax_games").game))
 
 
 def play_minimax_games(runner: Runner) -> None:
@@ -30,8 +33,4 @@ def play_minimax_games(runner: Runner) -> None:
 
 
 if __name__ == "__main__":
-    run_stage(
-        "minimax games",
-        play_minimax_games,
-        prepare=lambda: warm_up(rules_of(read_plan("minimax_games").game)),
-    )
+    run_stage("minimax games", play_minimax_games, prepare=compile_kernels)

@@ -10,8 +10,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from inarow_pipelines.plans import Plan, write_plan
-
 from inarow import report
 from inarow.data.runs import MINIMAX_GAMES, MODELS
 from inarow.errors import InputError, run_command
@@ -22,6 +20,7 @@ from inarow.players.names import parse_player
 from inarow.settings import Recipe, Settings
 from inarow.sources import fingerprint
 from inarow.tracking.locate import locate_model
+from inarow_pipelines.plans import Plan, write_plan
 
 
 def plan_stages(settings: Settings) -> None:

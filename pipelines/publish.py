@@ -1,12 +1,11 @@
 """Stage: bring MLflow in line with the outputs, and say the verdict."""
 
-from inarow_pipelines.engine import run_stage
-
 from inarow.errors import run_command
 from inarow.evaluation.results import REPORT, read_evaluation
 from inarow.evaluation.verdict import verdict
 from inarow.jobs import Runner
 from inarow.tracking.publish import Publisher
+from inarow_pipelines.engine import run_stage
 
 
 def main() -> None:

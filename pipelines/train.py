@@ -5,9 +5,6 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import read_plan
-
 from inarow.data.runs import MODELS, Run
 from inarow.game.rules import rules_of
 from inarow.jobs import Runner
@@ -16,6 +13,8 @@ from inarow.settings import Recipe
 from inarow.tracking.locate import locate_model
 from inarow.tracking.runs import Tracker
 from inarow.training.loop import Training
+from inarow_pipelines.engine import run_stage
+from inarow_pipelines.plans import read_plan
 
 
 def train(method: str, runner: Runner) -> None:

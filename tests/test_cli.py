@@ -46,6 +46,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(capsys, tmp_path):
     assert clean[1]["best"] == 1
 
 
+@pytest.mark.parametrize(("line", "message"), [("4453 2", "a score or"), ("4453 draw", "move 5")])
+def test_a_doubtful_first_line_is_refused_not_misread(capsys, tmp_path, line, message):
+    (tmp_path / "file").write_text(f"{line}\n44\n")
+    with pytest.raises(SystemExit, match="2"):
+        main(["analyze", "--player", "basic", "--file", str(tmp_path / "file")])
+    assert message in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -73,7 +73,7 @@ class Variety(Strict):
 class MinimaxGames(Variety):
     depth: Annotated[int, Field(ge=1, le=MOST_DEPTH)] = 4
     """How many plies both sides look ahead."""
-    games: Annotated[int, Field(ge=100, le=100_000_000)] = 450_000
+    games: Annotated[int, Field(ge=100, le=100_000_000)] = 720_000
     """How many games to play."""
     seed: Seed = 0
     """Seeds the games. Every training seed learns from the same ones."""
@@ -91,7 +91,7 @@ class Recipe(Variety):
     init_from: str | None = None
     """A model folder, `champion` or an MLflow URI to start from. Its `layers` are kept."""
 
-    generations: Annotated[int, Field(ge=1, le=100_000)] = 40
+    generations: Annotated[int, Field(ge=1, le=100_000)] = 64
     """Rounds of playing and fitting."""
     games: Annotated[int, Field(ge=100, le=1_000_000)] = 5000
     """Games played in each generation."""

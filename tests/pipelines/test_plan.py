@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from inarow_pipelines.plan import plan_stages, plan_training
 
 from inarow.errors import InputError
 from inarow.params import load_settings
 from inarow.sources import imported_modules
+from inarow_pipelines.plan import plan_stages, plan_training
 
 ROOT = Path(__file__).parents[2]
 STAGES = ["minimax_games", "exam", "train", "evaluate", "report"]

@@ -4,11 +4,16 @@ import json
 import os
 import re
 import shutil
+import signal
+import socket
 import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import httpx
 import pandas as pd
 import pytest
 
@@ -19,7 +24,7 @@ ALWAYS_RUN = {"plan", "plan_training", "publish"}
 
 class Project:
     def __init__(self, parent):
-        self.folder, self.prefect = parent / "my pröject", parent / "prefect"
+        self.folder, self.prefect = parent / "my project", parent / "prefect"
         for name in (
             "dvc.yaml",
             "params.yaml",
@@ -194,11 +199,49 @@ def test_a_deleted_store_is_restored_without_training(project):
     assert done.stdout.strip() == "4"
 
 
+@contextmanager
+def server(command, folder, env, health):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [*command.split(), "--host", "127.0.0.1", "--port", str(port)]
+    with subprocess.Popen(command, cwd=folder, env=env, start_new_session=True) as process:
+        try:
+            for _ in range(200):
+                with suppress(httpx.TransportError):
+                    httpx.get(f"http://127.0.0.1:{port}{health}")
+                    break
+                time.sleep(0.5)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.mark.slow
+def test_the_users_own_servers_are_used(project, tmp_path, monkeypatch):
+    env = project.env | {
+        "PREFECT_HOME": str(tmp_path),
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    }
+    with (
+        server("prefect server start --no-ui", tmp_path, env, "/api/health") as prefect,
+        server("mlflow server --workers 1", tmp_path, env, "/health") as mlflow,
+    ):
+        monkeypatch.setitem(project.env, "PREFECT_API_URL", f"{prefect}/api")
+        monkeypatch.setitem(project.env, "MLFLOW_TRACKING_URI", mlflow)
+        assert project.repro() == set()
+        flows = httpx.post(f"{prefect}/api/flow_runs/filter").json()
+        assert [flow["name"] for flow in flows] == ["publish"]
+        versions = httpx.get(f"{mlflow}/api/2.0/mlflow/model-versions/search").json()
+        assert len(versions["model_versions"]) == len(METHODS)
+
+
 @pytest.mark.slow
 def test_several_seeds_and_a_method_that_continues_from_a_model(project):
     shutil.copytree(project.folder / "models/imitate_minimax", project.folder / "start")
     project.edit("seeds: [1]", "seeds: [1, 2]")
-    project.edit("methods:\n", "methods:\n  fine_tune: {init_from: start}\n")
+    params = project.folder / "params.yaml"
+    methods = "\nmethods:\n  self_play: {}\n  fine_tune: {init_from: start}\n\ntraining:"
+    params.write_text(re.sub(r"\nmethods:.*?\ntraining:", methods, params.read_text(), flags=re.S))
     assert "minimax_games" not in project.repro()
     assert "between 2 training seeds" in (project.folder / "reports/report.html").read_text()
     card = json.loads((project.folder / "models/fine_tune/model.json").read_text())

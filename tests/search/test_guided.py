@@ -99,9 +99,9 @@ def test_follows_the_value_from_the_movers_side():
 @pytest.mark.parametrize("bits", [1, 6, 16])
 def test_memory_never_changes_a_result(bits, random_positions):
     positions, kept = random_positions(200), memory(bits)
-    expected = search(RULES, settings(40, 30), Arbitrary(), memory(), positions)
+    expected = search(RULES, settings(40), Arbitrary(), memory(), positions)
     for _ in range(2):
-        assert_same(search(RULES, settings(40, 30), Arbitrary(), kept, positions), expected)
+        assert_same(search(RULES, settings(40), Arbitrary(), kept, positions), expected)
 
 
 def test_memory_saves_evaluations(random_positions):

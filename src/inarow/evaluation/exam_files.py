@@ -17,7 +17,7 @@ from inarow.game.rules import Rules
 FORMAT = 1
 MOST_BYTES = 100_000_000
 KAGGLE_FULL = -99
-_MOVES_AND_SCORE = re.compile(r"(.+?)[\s,;]+([-+]?\d{1,2})")
+_MOVES_AND_SCORE = re.compile(r"(\w+)[\s,;]+([-+]?\d{1,2})")
 
 Entry = TypeVar("Entry")
 
@@ -37,6 +37,10 @@ def read_positions(rules: Rules, file: Path) -> list[str]:
     """Each line's moves, checked to leave a game that is still going on."""
 
     def checked(line: str) -> str:
+        if (match := _MOVES_AND_SCORE.fullmatch(line)) and len(match[1]) > 2:
+            raise InputError(
+                f"is {match[2]} a score or more moves? Remove it, or the gap before it"
+            )
         parse_position(rules, line)
         return line
 
@@ -68,7 +72,7 @@ def _read_lines(file: Path, parse: Callable[[str], Entry]) -> list[Entry]:
     entries: list[Entry] = []
     for number, line in enumerate(lines, 1):
         line = line.strip(" \t\xa0,;")
-        is_heading = not entries and re.match(r"[^{]*[^\W\d_]{3}", line)
+        is_heading = not entries and re.match(r"[^{\[\d]*[^\W\d_]{3}", line)
         if line and not line.startswith("#") and not is_heading:
             try:
                 entries.append(parse(line if line.startswith("{") else line.replace('"', "")))
@@ -82,7 +86,7 @@ def _read_lines(file: Path, parse: Callable[[str], Entry]) -> list[Entry]:
 def _entry(rules: Rules, line: str) -> tuple[str, str, Positions, list[float | None]]:
     if not line.startswith("{"):
         if not (match := _MOVES_AND_SCORE.fullmatch(line)):
-            raise InputError("expected moves and then a score, such as `4453 -2`")
+            raise InputError("expected moves and then a score, as in `4453 -2`, or a JSON object")
         return "", match[1], parse_position(rules, match[1]), [None] * rules.moves
     try:
         record = {key.strip().lower(): value for key, value in json.loads(line).items()}

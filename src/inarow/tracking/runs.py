@@ -1,6 +1,7 @@
 """MLflow runs: one for each method and seed, with curves that grow as it trains."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from mlflow.entities import Metric, Param
+from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
 from inarow.data.runs import Generation, Run
 from inarow.network.model import CARD, read_card
@@ -61,6 +62,11 @@ class Tracker:
             yield run_id
             card = read_card(run.final_model())
             tags = {"model_sha256": card.sha256, "games_sha256": card.games_sha256}
+            source = json.dumps({"uri": run.learnt_from().as_posix()})
+            games = Dataset(
+                recipe.dataset or f"{run.method} games", card.games_sha256[:12], "local", source
+            )
+            self.client.log_inputs(run_id, [DatasetInput(games)])
             if card.parent:
                 tags |= {"parent_model": card.parent.source, "parent_sha256": card.parent.sha256}
             for key, value in (tags | {IDENTITY: identity_of(run)}).items():
