@@ -45,7 +45,7 @@ presets:
     minimax_games: {games: 3000}
     exam: {positions: 10}
     evaluation: {games: 4, verdict_games: 20, sims: 16, exam_sims: 16, perfect_games: 1}
-  long: # about two and a half hours on two cores
+  long: # about twelve times the default's training
     seeds: [1, 2, 3]
     training: {generations: 256}
     minimax_games: {games: 2880000}

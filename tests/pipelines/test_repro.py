@@ -132,6 +132,7 @@ def test_mlflow_has_runs_with_curves_and_lineage(project):
     assert set(runs) == {"comparison", *(f"{method}, seed 1" for method in METHODS)}
     run, client = runs["self_play, seed 1"], project.mlflow()
     card = json.loads((project.folder / "models/self_play/model.json").read_text())
+    assert runs["imitate_minimax, seed 1"].info.end_time < run.info.start_time
     assert run.data.params["generations"] == "3"
     assert run.data.tags["games_sha256"] == card["games_sha256"]
     assert run.data.tags["mlflow.source.git.commit"] in project.run("git", "log").stdout

@@ -53,6 +53,7 @@ def version_of_alias(tracker: Tracker, alias: str) -> str | None:
 def register(tracker: Tracker, folder: Path, run_id: str) -> str:
     """Returns the new version."""
     card = read_card(folder)
+    ended = tracker.client.get_run(run_id).info.end_time
     with mlflow.start_run(run_id):
         logged = mlflow.pyfunc.log_model(
             name=card.method,
@@ -62,6 +63,7 @@ def register(tracker: Tracker, folder: Path, run_id: str) -> str:
             signature=SIGNATURE,
             pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
         )
+    tracker.client.set_terminated(run_id, end_time=ended)  # reopening the run moved its end
     # MLflow would register a model that cannot load.
     mlflow.pyfunc.load_model(logged.model_uri).predict(pd.DataFrame({"moves": ["4"]}), {"sims": 2})
     if not tracker.client.search_registered_models(f"name = '{tracker.name}'"):
