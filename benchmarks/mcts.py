@@ -1,5 +1,9 @@
 """Plain tree search beside OpenSpiel's, which is written in C++."""
 
+import time
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pyspiel
 
@@ -7,19 +11,18 @@ from benchmarks.rows import Row
 from inarow.game.notation import position_after
 from inarow.game.positions import draw_seeds
 from inarow.game.rules import CONNECT_FOUR
-from inarow.jobs import timed
 from inarow.players.mcts import MctsPlayer
 from inarow.search.rollouts import EXPLORATION
 
 
 def measure(sims: int = 1000, games: int = 10) -> list[Row]:
     """Both search the positions of games that OpenSpiel's bot plays against itself."""
-    histories, peer_seconds = timed(lambda: _peer_games(sims, games))
+    histories, peer_seconds = _timed(lambda: _peer_games(sims, games))
     positions = np.array([position_after(CONNECT_FOUR, moves) for moves in histories])
     seeds = draw_seeds(np.random.default_rng(0), len(positions))
     player = MctsPlayer(CONNECT_FOUR, sims)
     player.choose(positions[:1], seeds[:1])  # compiles
-    _, seconds = timed(lambda: player.choose(positions, seeds))
+    _, seconds = _timed(lambda: player.choose(positions, seeds))
     total = sims * len(positions)
     task = f"`mcts:sims={sims}`, one core"
     return [Row(task, "simulations/s", total / seconds, "OpenSpiel", total / peer_seconds)]
@@ -39,3 +42,9 @@ def _peer_games(sims: int, games: int) -> list[list[int]]:
             histories.append(state.history())
             state.apply_action(bot.step(state))
     return histories
+
+
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    """The result, and the CPU seconds that it took."""
+    start = time.thread_time()
+    return work(), time.thread_time() - start
