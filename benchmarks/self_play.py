@@ -22,9 +22,10 @@ from inarow.game.rules import CONNECT_FOUR
 from inarow.jobs import run_in_threads, worker_count
 from inarow.network.architecture import build_network
 from inarow.network.export import load_weights, quick_network
-from inarow.network.model import CHAMPION, find_model, read_card
+from inarow.network.find import CHAMPION, find_model
+from inarow.network.model import read_card
 from inarow.players.simple import BasicPlayer
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 from inarow.training.sources import PlayedGames
 
 SHARDS = 8

@@ -5,13 +5,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from inarow.settings import (
-    EvaluationSettings,
-    ExamSettings,
-    MinimaxGames,
-    Recipe,
-    Settings,
-)
+from inarow.settings.evaluation import EvaluationSettings, ExamSettings
+from inarow.settings.project import Settings
+from inarow.settings.promotion import PromotionSettings
+from inarow.settings.sweep import SweepSettings
+from inarow.settings.training import MinimaxGames, Recipe
 
 SECTIONS: dict[str, type[BaseModel]] = {
     "Top level": Settings,
@@ -19,6 +17,8 @@ SECTIONS: dict[str, type[BaseModel]] = {
     "`minimax_games`": MinimaxGames,
     "`exam`": ExamSettings,
     "`evaluation`": EvaluationSettings,
+    "`sweep`": SweepSettings,
+    "`promotion`": PromotionSettings,
 }
 INTRODUCTION = """# Settings
 

@@ -14,7 +14,7 @@ from inarow.evaluation.results import EVALUATION, Evaluation, MethodFindings
 from inarow.evaluation.tournament import play_tournament
 from inarow.game.rules import rules_of
 from inarow.jobs import Runner, with_progress
-from inarow.settings import EvaluationSettings
+from inarow.settings.evaluation import EvaluationSettings
 from inarow.tracking.locate import locate_model
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan

@@ -5,7 +5,7 @@ from inarow.evaluation.exam_files import write_exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.rules import rules_of
 from inarow.jobs import Runner, with_progress
-from inarow.settings import ExamSettings
+from inarow.settings.evaluation import ExamSettings
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan
 

@@ -8,7 +8,7 @@ from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY
 from inarow.data.summary import Tally
 from inarow.game.rules import rules_of
 from inarow.jobs import Runner, with_progress
-from inarow.settings import MinimaxGames
+from inarow.settings.training import MinimaxGames
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan
 

@@ -17,7 +17,8 @@ from inarow.game.rules import rules_of
 from inarow.network.model import Model
 from inarow.params import load_settings
 from inarow.players.names import parse_player
-from inarow.settings import Recipe, Settings
+from inarow.settings.project import Settings
+from inarow.settings.training import Recipe
 from inarow.sources import fingerprint
 from inarow.tracking.locate import locate_model
 from inarow_pipelines.plans import Plan, write_plan

@@ -9,7 +9,7 @@ from inarow.data.runs import MODELS, Run
 from inarow.game.rules import rules_of
 from inarow.jobs import Runner
 from inarow.progress import progress_bar
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 from inarow.tracking.locate import locate_model
 from inarow.tracking.runs import Tracker
 from inarow.training.loop import Training

@@ -12,7 +12,7 @@ from inarow.game.notation import parse_moves
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
 from inarow.game.rules import CONNECT_FOUR
 from inarow.jobs import run_in_threads
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 
 RULES = CONNECT_FOUR
 

@@ -59,7 +59,7 @@ def analyze(
     choices = _choose("analyze", _player(rules, player), batch, seed)
     return [
         Analysis(
-            moves=format_moves(parse_moves(rules, text)),
+            moves=format_moves(rules, parse_moves(rules, text)),
             best=move + 1,
             scores=[_plain(score) for score in scores],
         )

@@ -9,7 +9,8 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
 from inarow.errors import InputError
-from inarow.settings import Recipe, Settings
+from inarow.settings.project import Settings
+from inarow.settings.training import Recipe
 
 PARAMS = Path("params.yaml")
 NO_PRESET = "default"

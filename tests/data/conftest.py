@@ -3,7 +3,7 @@ import pytest
 
 from inarow.data.play import play_games
 from inarow.game.rules import CONNECT_FOUR
-from inarow.settings import Variety
+from inarow.settings.training import Variety
 
 NO_VARIETY = {
     "opening_plies": 0,

@@ -47,7 +47,7 @@ def test_errors_tell_a_draw_from_a_win_on_the_last_cell(drawn_game, game_won_on_
 @seeded
 @given(columns, st.sampled_from(["", " ", ",", "; ", "\t"]))
 def test_moves_survive_formatting(moves, separator):
-    assert parse_moves(RULES, separator.join(format_moves(moves))) == moves
+    assert parse_moves(RULES, separator.join(format_moves(RULES, moves))) == moves
 
 
 @seeded
@@ -58,10 +58,10 @@ def test_accepts_exactly_the_unfinished_games(moves):
         if legal := legal and move in state.legal_actions():
             state.apply_action(move)
     if legal and not state.is_terminal():
-        assert stone_counts(parse_position(RULES, format_moves(moves))[None]) == [len(moves)]
+        assert stone_counts(parse_position(RULES, format_moves(RULES, moves))[None]) == [len(moves)]
     else:
         with pytest.raises(InputError):
-            parse_position(RULES, format_moves(moves))
+            parse_position(RULES, format_moves(RULES, moves))
 
 
 @seeded

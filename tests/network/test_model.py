@@ -7,7 +7,8 @@ import pytest
 
 from inarow.errors import InputError
 from inarow.game.rules import CONNECT_FOUR
-from inarow.network.model import BATCH, CARD, GRAPH, WEIGHTS, Model, find_model
+from inarow.network.find import find_model
+from inarow.network.model import BATCH, CARD, GRAPH, WEIGHTS, Model
 
 RULES = CONNECT_FOUR
 

@@ -13,7 +13,7 @@ from inarow.data.summary import Tally
 from inarow.game.rules import Rules
 from inarow.jobs import Job
 from inarow.players.minimax import MinimaxPlayer
-from inarow.settings import MinimaxGames, Variety
+from inarow.settings.training import MinimaxGames, Variety
 
 
 def minimax_jobs(rules: Rules, settings: MinimaxGames, dataset: Path) -> list[Job]:

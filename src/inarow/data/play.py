@@ -16,7 +16,7 @@ from inarow.game.positions import (
 )
 from inarow.game.rules import Rules
 from inarow.players.base import Choices, Player
-from inarow.settings import Variety
+from inarow.settings.training import Variety
 
 GAMES_PER_SHARD = 2500
 

@@ -88,7 +88,7 @@ def _candidates(
                 seen.add(key)
                 if not winning_moves(rules, *positions[row]):
                     new.append(row)
-        texts = np.array([format_moves(moves[row, : lengths[row]]) for row in new], np.str_)
+        texts = np.array([format_moves(rules, moves[row, : lengths[row]]) for row in new], np.str_)
         yield Exam(texts, texts, positions[new], np.empty((len(new), rules.moves), np.float32))
 
 

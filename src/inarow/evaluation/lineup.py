@@ -7,11 +7,12 @@ from inarow.data.runs import Run
 from inarow.evaluation.arena import Match
 from inarow.evaluation.results import Mode
 from inarow.game.rules import Rules
-from inarow.network.model import FindModel, Model
+from inarow.network.find import FindModel
+from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
-from inarow.settings import EvaluationSettings
+from inarow.settings.evaluation import EvaluationSettings
 
 QUICK_GAMES_FACTOR = 5
 PAIRS_PER_JOB = 250

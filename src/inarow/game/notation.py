@@ -15,14 +15,14 @@ _SEPARATORS = re.compile(r"[\s,;]")
 _FULL_COLUMN = 3
 
 
-def format_moves(moves: Iterable[int]) -> str:
+def format_moves(rules: Rules, moves: Iterable[int]) -> str:
     return "".join(str(move + 1) for move in moves)
 
 
 def parse_moves(rules: Rules, text: str) -> list[int]:
     """Moves counted from 0. Spaces, commas and semicolons may stand between them."""
     symbols = _SEPARATORS.sub("", text)
-    columns = format_moves(range(rules.moves))
+    columns = format_moves(rules, range(rules.moves))
     for number, symbol in enumerate(symbols, 1):
         if symbol not in columns:
             hint = "columns count from 1" if symbol == "0" else f"columns are 1 to {rules.moves}"

@@ -1,7 +1,6 @@
 """A model is a folder: an ONNX graph to play, Keras weights to train on, and a JSON card."""
 
 import hashlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,13 +10,10 @@ from pydantic import BaseModel, ValidationError
 from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules, name_of
-from inarow.network.inference import open_session
+from inarow.network.inference import Session
 
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
-CHAMPION = "champion"
 BATCH = 512
-# From what a user calls a model to its folder. Entry points pass one that knows MLflow too.
-FindModel = Callable[[Rules, str], Path]
 
 
 class Parent(BaseModel):
@@ -55,7 +51,7 @@ class Model:
         self.rules, self.card = rules, read_card(folder)
         if self.card.game != name_of(rules):
             raise InputError(f"the model in {folder} plays {self.card.game}, not {name_of(rules)}")
-        self._session = open_session(read_checked(folder, GRAPH))
+        self._session = Session(read_checked(folder, GRAPH))
 
     def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
         """Move logits and values, for the mover."""
@@ -63,7 +59,7 @@ class Model:
             parts = map(self.evaluate, np.split(positions, range(BATCH, len(positions), BATCH)))
             logits, values = map(np.concatenate, zip(*parts, strict=True))
         else:
-            logits, values = self._session.run(None, {"board": to_boards(self.rules, positions)})
+            logits, values = self._session.run(board=to_boards(self.rules, positions))
         if not (np.isfinite(logits).all() and np.isfinite(values).all()):
             raise InputError(f"the {self.card.method} model is broken: it answers NaN")
         return logits, values
@@ -86,13 +82,3 @@ def read_checked(folder: Path, name: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != read_card(folder).files.get(name):
         raise InputError(f"{folder / name} is truncated or altered: its hash is not in {CARD}")
     return content
-
-
-def find_model(rules: Rules, source: str) -> Path:
-    """The folder that `source` names: itself, or the nearest project's champion."""
-    if source != CHAMPION:
-        return Path(source).expanduser()
-    for project in (Path.cwd(), *Path.cwd().parents, Path(__file__).parents[3]):
-        if (folder := project / CHAMPION / name_of(rules)).is_dir():
-            return folder
-    raise InputError(f"{name_of(rules)} has no champion here: name a model, as in net:model=FOLDER")

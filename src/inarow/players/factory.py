@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from inarow.game.rules import Rules
-from inarow.network.model import FindModel, Model, find_model
+from inarow.network.find import FindModel, find_model
+from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.mcts import MctsPlayer
 from inarow.players.minimax import MinimaxPlayer

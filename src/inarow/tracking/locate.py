@@ -8,7 +8,8 @@ from pathlib import Path
 
 from inarow.errors import InputError
 from inarow.game.rules import Rules
-from inarow.network.model import CARD, find_model
+from inarow.network.find import find_model
+from inarow.network.model import CARD
 
 
 def locate_model(rules: Rules, source: str) -> Path:

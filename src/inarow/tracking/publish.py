@@ -10,7 +10,7 @@ from inarow.evaluation.results import EVALUATION, FIGURES, REPORT, read_evaluati
 from inarow.evaluation.verdict import seed_note, verdict
 from inarow.jobs import Job
 from inarow.network.model import read_card
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 from inarow.tracking.registry import find_version, register, version_of_alias
 from inarow.tracking.runs import IDENTITY, Tracker, identity_of
 

@@ -14,7 +14,7 @@ from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
 from inarow.data.runs import Generation, Run
 from inarow.network.model import CARD, read_card
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 from inarow.tracking.store import artifact_root, connect
 
 IDENTITY = "inarow.identity"  # a hash of what a finished run shows, by which it is found again

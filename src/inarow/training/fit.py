@@ -9,7 +9,7 @@ from inarow.game.rules import Rules
 from inarow.network.architecture import HEAD
 from inarow.network.features import SECOND_TO_MOVE, encode, policies_as_seen
 from inarow.network.tensorflow import FAST_FLOAT, keras, tf
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 from inarow.training.replay import Replay
 from inarow.training.targets import Examples
 

@@ -21,10 +21,11 @@ from inarow.jobs import Job, Runner
 from inarow.network import features
 from inarow.network.architecture import build_network
 from inarow.network.export import load_weights, quick_network, save_model
+from inarow.network.find import FindModel, find_model
 from inarow.network.inference import QuickNetwork
-from inarow.network.model import Card, FindModel, Parent, find_model, read_card
+from inarow.network.model import Card, Parent, read_card
 from inarow.players.simple import BasicPlayer
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 from inarow.tables import join_rows
 from inarow.training.fit import Fitter
 from inarow.training.replay import Replay

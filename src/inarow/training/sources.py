@@ -13,13 +13,13 @@ from inarow.data.play import play_games, shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, Run
 from inarow.game.rules import Rules
 from inarow.jobs import Job
+from inarow.network.find import FindModel
 from inarow.network.inference import QuickNetwork
-from inarow.network.model import FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import SearchPlayer
 from inarow.search.guided import Search, new_memory
-from inarow.settings import Recipe
+from inarow.settings.training import Recipe
 
 MEMORY_BITS = 19  # enough for the evaluations of a few plies of a whole shard
 

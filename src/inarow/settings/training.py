@@ -1,58 +1,11 @@
-"""Every setting of params.yaml, with its meaning, default and limits."""
+"""The settings of playing games to learn from, and of learning from them."""
 
-import re
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
-from inarow.players.names import MOST_DEPTH, parse_player
-
-
-def _valid_player(name: str) -> str:
-    parse_player(name)
-    return name
-
-
-def _even(games: int) -> int:
-    if games % 2:
-        raise ValueError("games come in pairs, so this must be even")
-    return games
-
-
-def _method_name(name: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
-        raise ValueError("a method's name is up to 40 small letters, digits and underscores")
-    # The control has the first name, and MLflow keeps the others, which methods use as aliases.
-    if re.fullmatch(r"untrained|champion|latest|v\d+", name):
-        raise ValueError("that name is reserved")
-    return name
-
-
-def _no_repeats(seeds: list[int]) -> list[int]:
-    if len(set(seeds)) < len(seeds):
-        raise ValueError("each seed may stand only once")
-    return seeds
-
-
-Share = Annotated[float, Field(ge=0, le=1)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-PlayerName = Annotated[str, AfterValidator(_valid_player)]
-MatchGames = Annotated[int, Field(ge=2, le=100_000), AfterValidator(_even)]
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
-MethodName = Annotated[str, AfterValidator(_method_name)]
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, strict=True, extra="forbid", use_attribute_docstrings=True
-    )
+from inarow.players.names import MOST_DEPTH
+from inarow.settings.base import PlayerName, Positive, Seed, Share, Strict, Weight
 
 
 class Variety(Strict):
@@ -131,47 +84,3 @@ class Recipe(Variety):
         if self.dataset and (self.teacher or self.opponent):
             raise ValueError("a method with a dataset plays no games, so no teacher or opponent")
         return self
-
-
-class ExamSettings(Strict):
-    positions: Annotated[int, Field(ge=10, le=10_000)] = 500
-    """Positions in each of the six groups of each split."""
-    seed: Seed = 0
-    """Seeds the positions."""
-
-
-class EvaluationSettings(Strict):
-    opponents: list[PlayerName] = Field(
-        default=["random", "basic", "minimax:depth=2", "minimax:depth=4", "minimax:depth=6", "mcts"]
-    )
-    """The players that every model meets. `random` always does, as Elo counts from it."""
-    games: MatchGames = 200
-    """Games in a match. A network without search plays five times as many, being quick."""
-    verdict_games: MatchGames = 600
-    """Games between each two methods at equal CPU time."""
-    opening_plies: Annotated[int, Field(ge=0, le=20)] = 4
-    """Random moves before the players take over."""
-    sims: Annotated[int, Field(ge=2, le=100_000)] = 100
-    """Simulations a move in matches with search."""
-    exam_sims: Annotated[int, Field(ge=2, le=100_000)] = 600
-    """Simulations a move on the exam's test split, and against `perfect`."""
-    perfect_games: Annotated[int, Field(ge=1, le=10_000)] = 50
-    """Games against `perfect`, moving first from the empty board."""
-    seed: Seed = 0
-    """Seeds the openings and the players."""
-
-
-class Settings(Strict):
-    """All of params.yaml, with the preset applied and each method filled in from `training`."""
-
-    game: Literal["connect4"] = "connect4"
-    """The board."""
-    seeds: Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)] = Field(
-        default=[1]
-    )
-    """Each method trains once with each seed. With several, intervals cover their variation."""
-    minimax_games: MinimaxGames = MinimaxGames()
-    training: Recipe = Recipe()
-    methods: Annotated[dict[MethodName, Recipe], Field(min_length=1)]
-    exam: ExamSettings = ExamSettings()
-    evaluation: EvaluationSettings = EvaluationSettings()

@@ -1,0 +1,35 @@
+"""`inarow exam`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from inarow.cli.options import add_player, add_playing
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--file",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        help="solved positions in inarow's, Pons's or Kaggle's format (default: the test split)",
+    )
+    add_player(parser)
+    add_playing(parser)
+
+
+def run(given: Namespace) -> None:
+    from inarow import api
+
+    result = api.exam(given.player, given.file, given.seed, given.game)
+    if given.json:
+        print(result.model_dump_json())
+        return
+    width = max(map(len, [*result.groups, "all"]))
+    for name, grade in [*result.groups.items(), ("all", result)]:
+        low, high = grade.interval
+        print(
+            f"{name:{width}}  {grade.mistake_rate:6.2%} mistakes ({low:.2%} to {high:.2%}), "
+            f"{grade.mistakes:,} of {grade.positions:,}"
+        )

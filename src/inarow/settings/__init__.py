@@ -1,0 +1,1 @@
+"""Every setting of params.yaml, with its meaning, default and limits."""

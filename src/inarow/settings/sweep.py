@@ -1,0 +1,7 @@
+"""The settings of `inarow sweep`."""
+
+from inarow.settings.base import Strict
+
+
+class SweepSettings(Strict):
+    pass
