@@ -34,6 +34,10 @@ class Rules(NamedTuple):
     bottom: Cells
     board: Cells
 
+    @property
+    def gravity(self) -> bool:
+        return True
+
 
 def gravity_rules(rows: int, columns: int, k: int) -> Rules:
     """Precondition: `(rows + 1) * columns` is at most 62, and a diagonal line fits."""

@@ -49,6 +49,11 @@ _FRAME = 16
 _STACK_WORDS = _FRAME * _CELLS
 
 
+def has_solver(rules: Rules) -> bool:
+    """Whether positions can be solved exactly, which `perfect` and the exam need."""
+    return rules == CONNECT_FOUR
+
+
 def new_table(bits: int) -> Table:
     """An empty table of `2 ** bits` entries, 8 bytes each. Precondition: `bits` is at least 1.
 
