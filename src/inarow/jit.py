@@ -1,16 +1,20 @@
 """Compiling with Numba: the GIL released, and machine code cached safely on disk."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numba
+from numba.core import event
 from platformdirs import user_cache_path
 
 from inarow.sources import fingerprint
 
 # Numba's integers mix freely with Python's and NumPy's, which a type checker cannot follow.
 Kernel = Callable[..., Any]
+
+COMPILING = "Compiling for this machine. That takes some seconds, and only the first time."
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -21,6 +25,11 @@ def kernel(function: Kernel) -> Kernel:
 def inline(function: Kernel) -> Kernel:
     """Compiles a step of a hot loop. It may not allocate, and so skips reference counting."""
     return _compile(function, _nrt=False, forceinline=True)
+
+
+def is_compiling() -> bool:
+    """Whether any thread is compiling a kernel, as opposed to loading it from the cache."""
+    return _watcher.depth > 0
 
 
 def _compile(function: Kernel, **options: Any) -> Kernel:
@@ -36,3 +45,24 @@ def _compile(function: Kernel, **options: Any) -> Kernel:
 def _cache_folder(module: str) -> str:
     # Numba watches a kernel's own file only, and would run stale code after an edit to a callee.
     return str(user_cache_path("inarow") / "kernels" / fingerprint(module)[:16])
+
+
+class _Watcher(event.Listener):
+    """Explains the first wait. Numba calls it under its own lock, and only on a cache miss."""
+
+    depth = 0  # kernels compile their callees
+    has_spoken = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        self.depth += 1
+        is_ours = str(compilation.data["dispatcher"].py_func.__module__).startswith("inarow.")
+        if is_ours and not self.has_spoken:
+            self.has_spoken = True
+            logging.getLogger(__name__).warning(COMPILING)  # to standard error, by default
+
+    def on_end(self, compilation: event.Event) -> None:
+        self.depth -= 1
+
+
+_watcher = _Watcher()
+event.register("numba:compile", _watcher)
