@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from types import SimpleNamespace
+from functools import partial
 from typing import Any
 
 import jax
@@ -17,7 +15,6 @@ from pgx.experimental import auto_reset
 from benchmarks.rows import Row
 from inarow.data.games import replay
 from inarow.data.play import GAMES_PER_SHARD, play_games
-from inarow.data.runs import Run
 from inarow.game.rules import CONNECT_FOUR
 from inarow.jobs import run_in_threads, worker_count
 from inarow.network.architecture import build_network
@@ -26,7 +23,7 @@ from inarow.network.find import CHAMPION, find_model
 from inarow.network.model import read_card
 from inarow.players.simple import BasicPlayer
 from inarow.settings.training import Recipe
-from inarow.training.sources import PlayedGames
+from inarow.training.sources import PlayedGames, searcher
 
 SHARDS = 8
 PEER_BATCH_SIZES = (64, 256, 1024)
@@ -36,7 +33,7 @@ Layers = list[tuple[jax.Array, jax.Array]]
 
 
 def measure() -> list[Row]:
-    """Both use every core. Ours plays training games with the champion, and stores them."""
+    """Both use every core. Ours plays training games with the champion."""
     folder = find_model(CONNECT_FOUR, CHAMPION)
     recipe = Recipe(layers=read_card(folder).settings["layers"], games=SHARDS * GAMES_PER_SHARD)
     network = build_network(CONNECT_FOUR, recipe.layers, 0)
@@ -59,13 +56,12 @@ def _our_rate(network: Any, recipe: Recipe) -> float:
         batches.append(len(positions))
         return quick.evaluate(positions)
 
-    counted: Any = SimpleNamespace(evaluate=evaluate)
-    with TemporaryDirectory() as project:
-        source = PlayedGames(CONNECT_FOUR, recipe, Run(Path(project), "benchmark", 0), find_model)
-        source.warm_up(quick)
-        start = time.perf_counter()
-        list(run_in_threads(source.jobs(1, counted)))
-        return sum(batches) / (time.perf_counter() - start)
+    source = PlayedGames(CONNECT_FOUR, recipe, 0, find_model)
+    source.warm_up(lambda: partial(searcher, CONNECT_FOUR, recipe, quick.evaluate))
+    jobs = source.jobs(1, lambda: partial(searcher, CONNECT_FOUR, recipe, evaluate))
+    start = time.perf_counter()
+    list(run_in_threads(jobs))
+    return sum(batches) / (time.perf_counter() - start)
 
 
 def peer_rate(layer_shapes: list[tuple[int, int]], sims: int) -> float:

@@ -1,29 +1,35 @@
-"""Running a stage as a Prefect flow, with each job as a task."""
+"""Running a stage as a Prefect flow."""
 
 import gc
 import os
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from inarow.errors import InputError, run_command
-from inarow.jobs import Job, Runner, worker_count
-from inarow_pipelines.server import local_server_url
+from inarow.jobs import Runner, worker_count
+from inarow.processes import end_with, has_ended, label_of
+from inarow_pipelines.cluster import open_cluster
+from inarow_pipelines.server import command_label, local_server_url
 
-RECORDING_SECONDS = 30
 # Prefect prints a traceback for every failure, and ours are reported once, as the stage ends.
 QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL"}
+OWNER = "inarow.process"  # a flow run's label
 
 Body = Callable[[Runner], None]
 
 
 def run_stage(
-    name: str, body: Body, run_name: str = "", prepare: Callable[[], object] = tuple
+    name: str,
+    body: Body,
+    run_name: str = "",
+    prepare: Callable[[], object] = tuple,
+    threads: int | None = None,
 ) -> None:
     """Runs `body` inside a flow, with a runner that turns jobs into tasks.
 
     `prepare` runs first, while the server is still starting on another core.
     """
+    end_with(command_label())
     os.environ.update(QUIET | dict(os.environ))
     from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
@@ -32,77 +38,33 @@ def run_stage(
         with temporary_settings({PREFECT_API_URL: url}):
             prepare()
             _check_server()
-            _run_flow(name, run_name or name, body)
+            _close_killed_runs()
+            _run_flow(name, run_name or name, body, threads or worker_count())
 
     run_command(run)
     gc.freeze()  # spares the exit its last sweeps
 
 
-def _run_flow(name: str, run_name: str, body: Body) -> None:
-    from prefect import flow
+def _run_flow(name: str, run_name: str, body: Body, threads: int) -> None:
+    from prefect import flow, tags
     from prefect.task_runners import ThreadPoolTaskRunner
 
-    pool: Any = ThreadPoolTaskRunner(max_workers=worker_count())
+    from inarow_pipelines.tasks import TaskRunner
+
+    pool: Any = ThreadPoolTaskRunner(max_workers=threads)
 
     @flow(name=name, flow_run_name=run_name, task_runner=pool, persist_result=False)
     def stage() -> None:
-        runner = TaskRunner()
-        body(runner)
-        runner.wait_until_recorded()
+        with open_cluster() as cluster:
+            runner = TaskRunner(threads, cluster)
+            try:
+                body(runner)
+            finally:
+                runner.stop()
+            runner.wait_until_recorded()
 
-    stage()
-
-
-class TaskRunner:
-    def __init__(self) -> None:
-        self._submitted = 0
-
-    def __call__(self, jobs: Sequence[Job]) -> Iterator[Any]:
-        from prefect import Task
-        from prefect.cache_policies import NO_CACHE
-
-        # Results travel beside Prefect, which would otherwise inspect them and keep them alive.
-        results: dict[int, Any] = {}
-
-        def keep(number: int, job: Job) -> Callable[[], None]:
-            return lambda: results.__setitem__(number, job.work())
-
-        futures = [
-            Task(
-                keep(number, job),
-                name=job.name.split()[0],
-                task_run_name=job.name.replace("{", "{{").replace("}", "}}"),
-                cache_policy=NO_CACHE,
-                persist_result=False,
-                retries=1 if job.repeatable else 0,
-                retry_condition_fn=_is_worth_retrying,
-            ).submit()
-            for number, job in enumerate(jobs)
-        ]
-        self._submitted += len(futures)
-        while futures:
-            futures.pop(0).result()
-            yield results.pop(len(jobs) - len(futures) - 1)
-
-    def wait_until_recorded(self) -> None:
-        """Task records reach the server late, and would be lost if the process ended first."""
-        from prefect import get_client
-        from prefect.runtime import flow_run
-
-        query = {
-            "flow_runs": {"id": {"any_": [flow_run.id]}},
-            "task_runs": {"state": {"type": {"any_": ["COMPLETED"]}}},
-        }
-        deadline = time.monotonic() + RECORDING_SECONDS
-        with get_client(sync_client=True) as client:
-            while time.monotonic() < deadline:
-                if client.request("POST", "/task_runs/count", json=query).json() >= self._submitted:
-                    return
-                time.sleep(0.1)
-
-
-def _is_worth_retrying(task: Any, task_run: Any, state: Any) -> bool:
-    return not isinstance(state.data, InputError)
+    with tags(f"{OWNER} {label_of()}"):
+        stage()
 
 
 def _check_server() -> None:
@@ -113,3 +75,17 @@ def _check_server() -> None:
             raise InputError(
                 f"the Prefect server does not answer ({problem}): check PREFECT_API_URL"
             )
+
+
+def _close_killed_runs() -> None:
+    """A killed process cannot say that it has stopped, so the next one says it."""
+    from prefect import get_client
+
+    unfinished = {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
+    crashed = {"state": {"type": "CRASHED", "message": "Its process was killed."}, "force": True}
+    with get_client(sync_client=True) as client:
+        for kind in ("flow_runs", "task_runs"):
+            for run in client.request("POST", f"/{kind}/filter", json={kind: unfinished}).json():  # type: ignore[arg-type]
+                owners = [tag.removeprefix(OWNER) for tag in run["tags"] if tag.startswith(OWNER)]
+                if owners and has_ended(owners[0].strip()):
+                    client.request("POST", f"/{kind}/{run['id']}/set_state", json=crashed)  # type: ignore[arg-type]

@@ -1,9 +1,10 @@
 """Stage: minimax plays itself."""
 
 import json
-import time
+import shutil
 
-from inarow.data.minimax_games import minimax_jobs, warm_up
+from inarow.data.minimax_games import MinimaxShards, warm_up
+from inarow.data.play import shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY
 from inarow.data.summary import Tally
 from inarow.game.rules import rules_of
@@ -11,6 +12,7 @@ from inarow.jobs import Runner, with_progress
 from inarow.settings.training import MinimaxGames
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan
+from inarow_pipelines.unfinished import workshop
 
 
 def compile_kernels() -> None:
@@ -19,15 +21,18 @@ def compile_kernels() -> None:
 
 def play_minimax_games(runner: Runner) -> None:
     plan = read_plan("minimax_games")
-    rules = rules_of(plan.game)
-    jobs, tally = minimax_jobs(rules, MinimaxGames(**plan.settings), MINIMAX_GAMES), Tally(rules)
-    start = time.process_time()
-    for games in with_progress(runner, "minimax games")(jobs):
-        tally.add(games)
+    rules, settings = rules_of(plan.game), MinimaxGames(**plan.settings)
+    sizes, tally = dict(enumerate(shard_sizes(settings.games))), Tally(rules)
+    with workshop("minimax_games", plan) as folder:
+        shards = MinimaxShards(rules, settings, folder)
+        for games in shards.games(sizes, with_progress(runner, "minimax games")):
+            tally.add(games)
+        MINIMAX_GAMES.mkdir(parents=True, exist_ok=True)
+        for file in folder.glob("part-*.parquet"):
+            shutil.copy(file, MINIMAX_GAMES)
+        cpu_seconds = shards.cpu_seconds(range(len(sizes)))
     MINIMAX_CPU_TIME.parent.mkdir(exist_ok=True)
-    MINIMAX_CPU_TIME.write_text(
-        json.dumps({"format": 1, "cpu_seconds": time.process_time() - start})
-    )
+    MINIMAX_CPU_TIME.write_text(json.dumps({"format": 1, "cpu_seconds": cpu_seconds}))
     (MINIMAX_GAMES / SUMMARY).write_text(tally.summary().model_dump_json(indent=2))
     print(tally.summary())
 

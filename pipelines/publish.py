@@ -6,6 +6,7 @@ from inarow.evaluation.verdict import verdict
 from inarow.jobs import Runner
 from inarow.tracking.publish import Publisher
 from inarow_pipelines.engine import run_stage
+from inarow_pipelines.unfinished import clear_delivered
 
 
 def main() -> None:
@@ -13,6 +14,7 @@ def main() -> None:
         for job in jobs:
             list(runner([job]))
 
+    clear_delivered()
     # This runs on every `dvc repro`, so Prefect starts only when there is something to do.
     if jobs := Publisher().missing():
         run_stage("publish", publish)

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,26 +13,32 @@ from inarow.progress import progress_bar
 from inarow.settings.training import Recipe
 from inarow.tracking.locate import locate_model
 from inarow.tracking.runs import Tracker
-from inarow.training.loop import Training
+from inarow.training.recording import RecordedTraining
 from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import read_plan
+from inarow_pipelines.plans import Plan, read_plan
+from inarow_pipelines.unfinished import workshop
 
 
 def train(method: str, runner: Runner) -> None:
     plan = read_plan("train", method)
-    recipe, tracker = Recipe(**plan.settings), Tracker(plan.game)
-    runs = [Run(Path(), method, seed) for seed in plan.seeds]
-    for run in runs:
-        training = Training(rules_of(plan.game), recipe, run, locate_model)
-        with (
-            tracker.training(run, training.recipe) as run_id,
-            progress_bar(f"{method}, seed {run.seed}", recipe.generations, "generations") as bar,
-        ):
-            for generation in training.generations(runner):
-                tracker.log_generation(run_id, generation)
-                bar.update(generation.number - bar.n)
-        print(f"{method}, seed {run.seed}: {run.history()}")
-    shutil.copytree(runs[0].final_model(), MODELS / method, dirs_exist_ok=True)
+    with workshop(method, plan) as folder:
+        runs = [Run(folder, method, seed) for seed in plan.seeds]
+        for run in runs:
+            if not run.history_file.exists():
+                _train_seed(plan, run, runner)
+            print(f"{method}, seed {run.seed}: {run.history()}")
+            output = replace(run, project=Path()).folder
+            shutil.copytree(run.folder, output, ignore=shutil.ignore_patterns("state.npz"))
+        shutil.copytree(runs[0].final_model(), MODELS / method)
+
+
+def _train_seed(plan: Plan, run: Run, runner: Runner) -> None:
+    tracker = Tracker(plan.game)
+    training = RecordedTraining(rules_of(plan.game), Recipe(**plan.settings), run, locate_model)
+    title, last = f"{run.method}, seed {run.seed}", training.recipe.generations
+    with progress_bar(title, last, "generations") as bar:
+        for generation in tracker.follow(run, training.recipe, training.generations(runner)):
+            bar.update(generation.number - bar.n)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Fixtures that tests of several packages share. TensorFlow loads only for those that train."""
 
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -44,7 +43,6 @@ TINY_RECIPE = {
 class Trained(NamedTuple):
     run: Run
     recipe: Recipe
-    networks: dict  # the network that each generation's games were given
 
 
 @pytest.fixture(scope="session")
@@ -109,14 +107,12 @@ def tiny_recipe():
 @pytest.fixture(scope="session")
 def train():
     """Runs a recipe to its end in a project folder."""
-    from inarow.training.loop import Training
-    from inarow.training.sources import PlayedGames
+    from inarow.training.recording import RecordedTraining
 
     def run_to_the_end(project, recipe, seed=1):
         run = Run(project, "tiny", seed)
-        with patch.object(PlayedGames, "jobs", autospec=True, side_effect=PlayedGames.jobs) as jobs:
-            list(Training(RULES, recipe, run).generations(run_in_threads))
-        return Trained(run, recipe, dict(call.args[1:] for call in jobs.call_args_list))
+        list(RecordedTraining(RULES, recipe, run, project=project).generations(run_in_threads))
+        return Trained(run, recipe)
 
     return run_to_the_end
 

@@ -1,6 +1,7 @@
 """Work in independent pieces, and the seam where Prefect takes over running them."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -19,6 +20,19 @@ class Job(NamedTuple):
     name: str
     work: Callable[[], Any]
     repeatable: bool = True  # whether it may be tried again after it failed halfway
+    portable: bool = False  # whether it can be pickled and needs no file, so can run anywhere
+
+
+class CpuClock:
+    """The CPU seconds of this process, and of the jobs that it had run on other machines."""
+
+    elsewhere = 0.0
+
+    def __call__(self) -> float:
+        return time.process_time() + self.elsewhere
+
+
+CPU_CLOCK = CpuClock()
 
 
 # Starts the jobs in order, and yields their results in that order.
@@ -38,6 +52,11 @@ def run_in_threads(jobs: Sequence[Job]) -> Iterator[Any]:
     """The plain `Runner`. Threads suffice because kernels and inference release the GIL."""
     with ThreadPoolExecutor(worker_count()) as pool:
         yield from pool.map(lambda job: job.work(), jobs)
+
+
+def run_in_turn(jobs: Sequence[Job]) -> Iterator[Any]:
+    """The `Runner` for work that is itself one job."""
+    return (job.work() for job in jobs)
 
 
 def with_progress(runner: Runner, title: str) -> Runner:

@@ -21,7 +21,7 @@ VALUES = np.array([0.6, 0.6, -0.4, -0.4], np.float32)
 def fit(recipe, values=VALUES):
     network, replay = build_network(RULES, recipe.layers, seed=0), Replay(RULES, 4, 1.0)
     replay.add(Examples(POSITIONS, 255 * np.eye(7, dtype=np.uint8)[MOVES], values))
-    Fitter(RULES, network, recipe).fit(replay, np.random.default_rng(0))
+    Fitter(RULES, network, recipe).fit(replay, np.random.default_rng(0), 1, 1)
     return network
 
 

@@ -1,5 +1,6 @@
 import hashlib
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,9 +11,11 @@ from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, Run
 from inarow.errors import InputError
 from inarow.evaluation.arena import Match, match_result
 from inarow.game.rules import CONNECT_FOUR
+from inarow.jobs import run_in_threads
 from inarow.network.model import GRAPH, Model, read_card
 from inarow.players.factory import make_player
-from inarow.training.loop import checkpoint_generations
+from inarow.training.recording import RecordedTraining, checkpoint_generations
+from inarow.training.sources import PlayedGames
 
 RULES = CONNECT_FOUR
 
@@ -49,15 +52,39 @@ def test_games_stay_varied_to_the_end(trained):
     assert trained.run.history().generations[-1].metrics["games/distinct_positions_share"] > 0.6
 
 
-def test_games_are_played_by_the_newest_finished_network(trained, random_positions):
+def test_games_are_played_by_the_newest_finished_network(
+    train, tiny_recipe, random_positions, tmp_path
+):
     """Generation n is played while n - 1 is fitted, so that is the network of n - 2."""
-    positions = random_positions(300, range(4, 30))
-    stored = [Model(trained.run.checkpoint(n), RULES).evaluate(positions)[0] for n in range(7)]
-    closest = {
-        generation: np.argmin([np.abs(network.evaluate(positions)[0] - s).mean() for s in stored])
-        for generation, network in trained.networks.items()
-    }
-    assert closest == {1: 0, 2: 0, 3: 1, 4: 2, 5: 3, 6: 4}
+    positions, answers, jobs = random_positions(300, range(4, 30)), {}, PlayedGames.jobs
+
+    def note(source, generation, pupil):
+        answers[generation] = pupil()().evaluate(positions)[0]
+        return jobs(source, generation, pupil)
+
+    with patch.object(PlayedGames, "jobs", note):
+        run = train(tmp_path, tiny_recipe(generations=4, games=100, layers=[16])).run
+    stored = [Model(run.checkpoint(n), RULES).evaluate(positions)[0] for n in range(5)]
+    closest = {g: np.argmin([np.abs(a - s).mean() for s in stored]) for g, a in answers.items()}
+    assert closest == {1: 0, 2: 0, 3: 1, 4: 2}
+
+
+def test_a_run_that_breaks_off_again_and_again_ends_in_the_same_bytes(train, tiny_recipe, tmp_path):
+    recipe = tiny_recipe(generations=3, games=100, steps=5, sims=8, layers=[16], memory=1000)
+    whole, broken = train(tmp_path / "whole", recipe).run, Run(tmp_path / "broken", "tiny", 1)
+    for stop in (0, 1, 2):
+        generations = RecordedTraining(RULES, recipe, broken).generations(run_in_threads)
+        next(generation for generation in generations if generation.number == stop)
+    names = []
+
+    def noting(jobs):
+        names.extend(job.name for job in jobs)
+        return run_in_threads(jobs)
+
+    generations = RecordedTraining(RULES, recipe, broken).generations(noting)
+    assert [generation.number for generation in generations] == [0, 1, 2, 3]
+    assert names == ["fit generation 2", "play generation 3", "fit generation 3"]
+    assert hashes(broken) == hashes(whole)
 
 
 def test_the_seed_alone_decides_every_byte(train, tiny_recipe, tmp_path, monkeypatch):

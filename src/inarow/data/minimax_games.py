@@ -1,38 +1,67 @@
 """The dataset of games that minimax plays against itself."""
 
-from functools import partial
+import time
+from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from inarow.data.checks import check_games
-from inarow.data.dataset import part_file, write_games
+from inarow.data.dataset import part_file, read_games, write_games
 from inarow.data.games import Games
-from inarow.data.play import play_games, shard_sizes
+from inarow.data.play import play_games
 from inarow.data.summary import Tally
+from inarow.files import drafting, write_whole
 from inarow.game.rules import Rules
-from inarow.jobs import Job
+from inarow.jobs import Job, Runner
 from inarow.players.minimax import MinimaxPlayer
 from inarow.settings.training import MinimaxGames, Variety
 
 
-def minimax_jobs(rules: Rules, settings: MinimaxGames, dataset: Path) -> list[Job]:
-    """Each writes a part of the dataset, and gives its `Games`."""
-    return [
-        Job(f"play shard {part}", partial(_play, rules, settings, size, part, dataset))
-        for part, size in enumerate(shard_sizes(settings.games))
-    ]
+class MinimaxShards:
+    """Plays each shard once, and keeps it in a folder beside the CPU time that it took."""
+
+    def __init__(self, rules: Rules, settings: MinimaxGames, folder: Path) -> None:
+        self._rules, self._settings, self._folder = rules, settings, folder
+
+    def games(self, sizes: dict[int, int], runner: Runner) -> Iterator[Games]:
+        """The shards with these numbers and sizes, in order."""
+        missing = {part: size for part, size in sizes.items() if not self._cost_file(part).exists()}
+        played = runner(
+            [
+                Job(f"play shard {part}", partial(self._play, size, part), portable=True)
+                for part, size in missing.items()
+            ]
+        )
+        for part in sizes:
+            if part in missing:
+                games, cpu_seconds = next(played)
+                with drafting(part_file(self._folder, part)) as draft:
+                    write_games(self._rules, games, draft)
+                write_whole(self._cost_file(part), str(cpu_seconds).encode())
+                yield games
+            else:
+                yield read_games(self._rules, part_file(self._folder, part))
+
+    def cpu_seconds(self, parts: range) -> float:
+        return sum(float(self._cost_file(part).read_bytes()) for part in parts)
+
+    def _cost_file(self, part: int) -> Path:
+        return part_file(self._folder, part).with_suffix(".seconds")
+
+    def _play(self, size: int, part: int) -> tuple[Games, float]:
+        warm_up(self._rules)
+        rules, settings, start = self._rules, self._settings, time.thread_time()
+        rng = np.random.default_rng([settings.seed, part])
+        games = play_games(rules, MinimaxPlayer(rules, settings.depth), None, settings, size, rng)
+        return games, time.thread_time() - start
 
 
-def warm_up(rules: Rules) -> None:
+@cache
+def warm_up(rules: Rules) -> Games:
     """Has the kernels compiled, which the games' CPU time should not include."""
     games = play_games(rules, MinimaxPlayer(rules, 1), None, Variety(), 2, np.random.default_rng(0))
     check_games(rules, games)
     Tally(rules).add(games)
-
-
-def _play(rules: Rules, settings: MinimaxGames, size: int, part: int, dataset: Path) -> Games:
-    rng = np.random.default_rng([settings.seed, part])
-    games = play_games(rules, MinimaxPlayer(rules, settings.depth), None, settings, size, rng)
-    write_games(rules, games, part_file(dataset, part))
     return games

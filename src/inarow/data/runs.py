@@ -77,6 +77,7 @@ class Run:
 
     @property
     def history_file(self) -> Path:
+        """Written last, so a run that has one is finished."""
         return self.folder / "history.json"
 
     @property

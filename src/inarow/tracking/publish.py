@@ -58,10 +58,8 @@ class Publisher:
 
     def _restore(self, run: Run) -> str:
         recipe = Recipe.model_validate(read_card(run.final_model()).settings)
-        with self._tracker.training(run, recipe) as run_id:
-            for generation in run.history().generations:
-                self._tracker.log_generation(run_id, generation)
-        return run_id
+        list(self._tracker.follow(run, recipe, iter(run.history().generations)))
+        return self._tracker.find(identity_of(run)).info.run_id
 
     def _log_evaluation(self, run: Run, run_id: str) -> None:
         """With several seeds these figures are the method's, over all of them."""

@@ -5,34 +5,53 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from mlflow import MlflowException
 from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
 from inarow.data.runs import Generation, Run
+from inarow.errors import redact
 from inarow.network.model import CARD, read_card
+from inarow.processes import has_ended, label_of
 from inarow.settings.training import Recipe
-from inarow.tracking.store import artifact_root, connect
+from inarow.tracking.store import artifact_root, connect, reaching_mlflow
 
 IDENTITY = "inarow.identity"  # a hash of what a finished run shows, by which it is found again
+OWNER = "inarow.process"
 
 
 class Tracker:
     def __init__(self, game: str) -> None:
         self.client, self.name = connect(), f"inarow-{game}"
-        if experiment := self.client.get_experiment_by_name(self.name):
-            self.experiment = experiment.experiment_id
-            if experiment.lifecycle_stage == "deleted":
-                self.client.restore_experiment(self.experiment)
-        else:
+        with reaching_mlflow():
+            self.experiment = self._open_experiment()
+            self._close_killed_runs()
+
+    def _open_experiment(self) -> str:
+        if not self.client.get_experiment_by_name(self.name):
             # Left to itself, MLflow would put artifacts in a temporary experiment's own folder.
             is_ours = "MLFLOW_TRACKING_URI" not in os.environ
             artifacts = str(artifact_root() / self.name) if is_ours else None
             kind = {"mlflow.experimentKind": "custom_model_development"}
-            self.experiment = self.client.create_experiment(self.name, artifacts, kind)
+            try:
+                self.client.create_experiment(self.name, artifacts, kind)
+            except MlflowException as error:
+                if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another process was quicker
+                    raise
+        experiment: Any = self.client.get_experiment_by_name(self.name)
+        if experiment.lifecycle_stage == "deleted":
+            self.client.restore_experiment(experiment.experiment_id)
+        return experiment.experiment_id
+
+    def _close_killed_runs(self) -> None:
+        for run in self.client.search_runs([self.experiment], "attributes.status = 'RUNNING'"):
+            if OWNER in run.data.tags and has_ended(run.data.tags[OWNER]):
+                self.client.set_terminated(run.info.run_id, "KILLED")
 
     def find(self, identity: str) -> Any:
         """The finished MLflow run with that identity, or None."""
@@ -40,29 +59,51 @@ class Tracker:
         return next(iter(self.client.search_runs([self.experiment], query, max_results=1)), None)
 
     @contextmanager
-    def new_run(self, name: str, params: Mapping[str, Any]) -> Iterator[str]:
+    def new_run(
+        self, name: str, params: Mapping[str, Any], tags: Mapping[str, str] | None = None
+    ) -> Iterator[str]:
         if experiment := os.environ.get("DVC_EXP_NAME"):
             name = f"{name} ({experiment})"
-        run_id = self.client.create_run(self.experiment, tags=_origin(), run_name=name).info.run_id
+        tags = _origin() | {OWNER: label_of(), **(tags or {})}
+        run_id = self.client.create_run(self.experiment, tags=tags, run_name=name).info.run_id
         status = "FAILED"
         try:
-            self.client.log_batch(run_id, params=[Param(k, str(v)) for k, v in params.items()])
+            self.client.log_batch(
+                run_id, params=[Param(k, redact(str(v))) for k, v in params.items()]
+            )
             yield run_id
             status = "FINISHED"
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, GeneratorExit):
             status = "KILLED"
             raise
         finally:
             self.client.set_terminated(run_id, status)
 
+    def follow(
+        self, run: Run, recipe: Recipe, generations: Iterator[Generation]
+    ) -> Iterator[Generation]:
+        """Logs the generations as they pass. Losing MLflow does not stop them."""
+        try:
+            with self._training(run, recipe) as run_id:
+                for generation in generations:
+                    self._log_generation(run_id, generation)
+                    yield generation
+        except MlflowException:
+            print(
+                "MLflow does not answer. Training goes on, to be published later.", file=sys.stderr
+            )
+            yield from generations
+            if not run.history_file.exists():  # training failed too, and this error hid that
+                raise
+
     @contextmanager
-    def training(self, run: Run, recipe: Recipe) -> Iterator[str]:
+    def _training(self, run: Run, recipe: Recipe) -> Iterator[str]:
         params = {"method": run.method, "seed": run.seed, **recipe.model_dump()}
         with self.new_run(f"{run.method}, seed {run.seed}", params) as run_id:
             yield run_id
             card = read_card(run.final_model())
             tags = {"model_sha256": card.sha256, "games_sha256": card.games_sha256}
-            source = json.dumps({"uri": run.learnt_from().as_posix()})
+            source = json.dumps({"uri": run.learnt_from().relative_to(run.project).as_posix()})
             games = Dataset(
                 recipe.dataset or f"{run.method} games", card.games_sha256[:12], "local", source
             )
@@ -72,7 +113,7 @@ class Tracker:
             for key, value in (tags | {IDENTITY: identity_of(run)}).items():
                 self.client.set_tag(run_id, key, value)
 
-    def log_generation(self, run_id: str, generation: Generation) -> None:
+    def _log_generation(self, run_id: str, generation: Generation) -> None:
         totals = {"games/total": generation.games, "cpu_seconds": generation.cpu_seconds}
         self.log_metrics(run_id, generation.metrics | totals, generation.number)
 

@@ -2,16 +2,29 @@
 
 import logging
 import os
+import sqlite3
 import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from inarow.errors import InputError
+from inarow.files import drafting
+
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 DATABASE = "mlflow.db"
+# MLflow stores absolute paths in these columns.
+LOCATIONS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+    "model_versions": "storage_location",
+}
 
 
 def project_root() -> Path:
@@ -29,6 +42,7 @@ def tracking_uri() -> str:
     database = project_root() / DATABASE
     if not database.exists():
         _create(database)
+    _follow_move(database)
     return f"sqlite:///{database}"
 
 
@@ -44,7 +58,21 @@ def connect() -> "MlflowClient":
     return mlflow.MlflowClient()
 
 
+@contextmanager
+def reaching_mlflow() -> Iterator[None]:
+    """Reports a store that fails in one line."""
+    from mlflow import MlflowException
+
+    try:
+        yield
+    except MlflowException as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"MLflow at {tracking_uri()} does not work: {reason}") from error
+
+
 def _import_quietly() -> None:
+    # By default a server that is gone holds everything up for four minutes.
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
     warnings.filterwarnings("ignore", module="mlflow")
@@ -61,10 +89,22 @@ def _create(database: Path) -> None:
 
     with FileLock(f"{database}.lock"):
         if not database.exists():
-            draft = database.with_suffix(".db.draft")
-            draft.unlink(missing_ok=True)
-            SqlAlchemyStore(f"sqlite:///{draft}", str(artifact_root())).engine.dispose()
-            draft.rename(database)
+            with drafting(database) as draft:
+                SqlAlchemyStore(f"sqlite:///{draft}", str(artifact_root())).engine.dispose()
+
+
+def _follow_move(database: Path) -> None:
+    """Points a store that was moved or copied at the artifacts beside it."""
+    with closing(sqlite3.connect(database, timeout=60)) as store, store:
+        query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
+        old, new = store.execute(query).fetchone()[0].removesuffix("0"), f"{artifact_root()}/"
+        if old != new and old.endswith("/mlruns/"):
+            for table, column in LOCATIONS.items():
+                store.execute(
+                    f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                    f"WHERE substr({column}, 1, length(:old)) = :old",
+                    {"old": old, "new": new},
+                )
 
 
 def artifact_root() -> Path:

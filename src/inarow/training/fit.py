@@ -46,17 +46,25 @@ class Fitter:
             exclude_layers=[HEAD],
         )
         self._optimizer.build(network.trainable_variables)
+        self.variables = [*network.variables, *self._optimizer.variables]
         inputs = [
             tf.TensorSpec((None, network.input.shape[1]), tf.uint8),
             tf.TensorSpec((None, rules.moves)),
             tf.TensorSpec((None,)),
+            tf.TensorSpec(()),
         ]
         self._step = tf.function(self._descend, autograph=False).get_concrete_function(*inputs)
 
-    def fit(self, replay: Replay, rng: np.random.Generator) -> dict[str, float]:
+    def fit(
+        self, replay: Replay, rng: np.random.Generator, generation: int, last: int
+    ) -> dict[str, float]:
         """One generation's steps. Returns their mean losses."""
-        batches = (replay.sample(self._recipe.batch_size, rng) for _ in range(self._recipe.steps))
-        losses = np.mean([self._step(*self._tensors(batch)).numpy() for batch in batches], axis=0)
+        recipe, losses = self._recipe, np.zeros(3)
+        for done in range((generation - 1) * recipe.steps, generation * recipe.steps):
+            left = 1 - done / (last * recipe.steps)
+            rate = recipe.learning_rate * min((done + 1) / WARM_UP_STEPS, 1, left / DECAY_SHARE)
+            batch = self._tensors(replay.sample(recipe.batch_size, rng))
+            losses += self._step(*batch, tf.constant(rate, tf.float32)).numpy() / recipe.steps
         if not all(np.isfinite(weights).all() for weights in self._network.get_weights()):
             raise InputError(DIVERGED)
         return _named("train", losses)
@@ -84,11 +92,8 @@ class Fitter:
         total = policy_loss + self._recipe.value_weight * value_loss
         return tf.stack([total, policy_loss, value_loss])
 
-    def _descend(self, features: Any, policies: Any, values: Any) -> Any:
-        done = tf.cast(self._optimizer.iterations, tf.float32)
-        left = 1 - done / (self._recipe.steps * self._recipe.generations)
-        share = tf.reduce_min([(done + 1) / WARM_UP_STEPS, 1.0, left / DECAY_SHARE])
-        self._optimizer.learning_rate = self._recipe.learning_rate * share
+    def _descend(self, features: Any, policies: Any, values: Any, rate: Any) -> Any:
+        self._optimizer.learning_rate = rate
         with tf.GradientTape() as tape:
             losses = self._losses(features, policies, values)
             total = losses[0]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from inarow.game.positions import empty_boards
 from inarow.game.rules import Rules
 from inarow.tables import take_rows
 from inarow.training.targets import Examples
@@ -12,7 +13,7 @@ class Replay:
         """`window` is the share of all examples so far that count as new enough."""
         self._capacity, self._window, self.added = capacity, window, 0
         self._ring = Examples(
-            np.empty((capacity, 2), np.int64),
+            empty_boards(capacity),
             np.empty((capacity, rules.moves), np.uint8),
             np.empty(capacity, np.float32),
         )

@@ -1,0 +1,39 @@
+"""Telling whether a process still lives, so that a kill leaves nothing marked as running."""
+
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+
+import psutil
+
+
+def label_of(process: psutil.Process | None = None) -> str:
+    """Names a process, by default this one. Ids are reused, so its start is part of the name."""
+    process = process or psutil.Process()
+    # Counted from boot, the start stays put when the clock is corrected.
+    start = process.create_time() - psutil.boot_time()
+    return f"{socket.gethostname()} {process.pid} {start:.2f}"
+
+
+def has_ended(label: str) -> bool:
+    """False for another machine's process, about which nothing is known."""
+    host, pid, _ = label.split()
+    try:
+        process = psutil.Process(int(pid))
+        is_alive = label_of(process) == label and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        is_alive = False
+    return host == socket.gethostname() and not is_alive
+
+
+def end_with(owner: str, end: Callable[[], object] = lambda: os._exit(1)) -> None:
+    """Ends this process when the one with that label has ended, however that came about."""
+
+    def watch() -> None:
+        while not has_ended(owner):
+            time.sleep(0.2)
+        end()
+
+    threading.Thread(target=watch, daemon=True).start()
