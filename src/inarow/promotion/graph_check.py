@@ -1,0 +1,71 @@
+"""Making sure, before it runs, that a stranger's ONNX graph is plain arithmetic of bounded size."""
+
+import math
+
+import onnx
+from google.protobuf.message import DecodeError
+
+from inarow.errors import InputError
+from inarow.game.rules import Rules
+from inarow.network.model import BATCH
+
+# None of these loops, branches, draws random numbers or holds a graph or tensor of its own.
+OPERATORS = {
+    *("Add", "Sub", "Mul", "Neg", "Abs", "Mod", "Min", "Max", "Sign", "Clip", "Where", "Cast"),
+    *("Equal", "Greater", "Less", "Relu", "Tanh", "Sigmoid", "HardSigmoid", "Identity"),
+    *("MatMul", "Gemm", "ReduceSum", "ReduceMax", "ReduceMean", "ArgMax"),
+    *("Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Slice", "Concat", "Gather"),
+}
+MOST_NODES = 10_000
+MOST_VALUES = 2**21  # computed for one position
+
+
+def check_graph(rules: Rules, content: bytes) -> None:
+    try:
+        model = onnx.load_model_from_string(content)
+    except DecodeError as error:
+        raise InputError("it is not an ONNX graph") from error
+    graph = model.graph
+    if any(tensor.data_location == tensor.EXTERNAL for tensor in graph.initializer):
+        raise InputError("it reads weights from other files")
+    if model.functions or graph.sparse_initializer or len(graph.node) > MOST_NODES:
+        raise InputError(f"it has functions, sparse weights or over {MOST_NODES:,} operations")
+    for node in graph.node:
+        if node.domain or node.op_type not in OPERATORS:
+            raise InputError(
+                f"the operator {f'{node.domain}.{node.op_type}'.strip('.')!r} is barred"
+            )
+    names = [[value.name for value in values] for values in (graph.input, graph.output)]
+    if names != [["board"], ["logits", "value"]]:
+        raise InputError("it must take `board`, and give `logits` and `value`")
+    one, many = _sizes(rules, model, 1), _sizes(rules, model, BATCH)
+    if sum(one) > MOST_VALUES or any(m > BATCH * o for o, m in zip(one, many, strict=True)):
+        raise InputError(f"it computes over {MOST_VALUES:,} numbers for a position")
+
+
+def _sizes(rules: Rules, model: onnx.ModelProto, batch: int) -> list[int]:
+    """Of all that the graph computes. Shapes are worked out, as declared ones could lie."""
+
+    def floats(name: str, shape: list[int] | None = None) -> onnx.ValueInfoProto:
+        return onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+
+    board = floats("board", [batch, rules.rows, rules.columns])
+    outputs = [floats("logits"), floats("value")]
+    bare = onnx.helper.make_graph(model.graph.node, "", [board], outputs, model.graph.initializer)
+    try:
+        graph = onnx.shape_inference.infer_shapes(
+            onnx.helper.make_model(bare, opset_imports=model.opset_import), strict_mode=True
+        ).graph
+    except (onnx.shape_inference.InferenceError, ValueError) as error:
+        raise InputError("its shapes do not fit this board, or each other") from error
+    shapes = {
+        value.name: [dimension.dim_value for dimension in value.type.tensor_type.shape.dim]
+        for value in (*graph.value_info, *graph.output)
+        if value.type.tensor_type.HasField("shape")
+    }
+    if [shapes.get("logits"), shapes.get("value")] != [[batch, rules.moves], [batch]]:
+        raise InputError(f"it must give {rules.moves} logits and one value for each position")
+    sizes = [math.prod(shapes.get(name, [0])) for node in graph.node for name in node.output]
+    if min(sizes) < 1:  # an unknown dimension reads as 0
+        raise InputError("how much it computes depends on the position")
+    return sizes
