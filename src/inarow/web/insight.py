@@ -1,0 +1,75 @@
+"""What the network, its search and the solver make of a position or a whole game."""
+
+import numpy as np
+
+from inarow.errors import InputError
+from inarow.game.history import History, move_name
+from inarow.game.positions import Floats
+from inarow.network.model import Model
+from inarow.players.base import Player
+from inarow.players.casual import ask, quick_depths
+from inarow.players.factory import make_player
+from inarow.players.net import net_player
+from inarow.search.solver import has_solver
+from inarow.web.roster import SIMS
+from inarow.web.views import Json
+
+SOLVER = "perfect:exact=false"
+REVIEW_SIMS = 12_000  # for all of a game's positions together
+CLEAR = 0.5  # an estimate beyond this counts as a win or a loss
+
+
+def analysis(history: History, model: Model | None, rng: np.random.Generator) -> Json:
+    """Each legal move's prior, value and verdict, for the mover. None where nobody can say."""
+    rules = history.rules
+    judges = {
+        "prior": net_player(model, 0) if model else None,
+        "value": net_player(model, SIMS) if model else None,
+        "verdict": make_player(rules, SOLVER) if has_solver(rules) else None,
+    }
+    rows: dict[int, Json] = {move: {"move": move_name(rules, move)} for move in history.legal()}
+    for column, judge in judges.items():
+        scores = ask(judge, history.position, rng).scores[0] if judge and rows else None
+        for move, row in rows.items():
+            row[column] = None if scores is None else round(float(scores[move]), 4)
+    return {"moves": list(rows.values())}
+
+
+def review(history: History, model: Model | None, rng: np.random.Generator) -> Json:
+    """Finds the moves after which their player could expect a worse outcome than before."""
+    if not history.is_over:
+        raise InputError("only a finished game can be reviewed")
+    choices = ask(_reviewer(history, model), history.positions[:-1], rng)
+    values = np.append(choices.values, 0 if history.winner is None else -1)
+    before, after = _outcomes(values[:-1]), -_outcomes(values[1:])
+    mistakes: list[Json] = [
+        {
+            "ply": ply,
+            "before": int(before[ply]),
+            "after": int(after[ply]),
+            "better": move_name(history.rules, int(choices.moves[ply])),
+        }
+        for ply, move in enumerate(history.moves)
+        if after[ply] < before[ply] and move != choices.moves[ply]
+    ]
+    losing = [m["ply"] for m in mistakes if m["after"] == -1 and m["ply"] % 2 == history.turn]
+    return {
+        "exact": has_solver(history.rules),
+        # For the first player, before each move and at the end.
+        "values": (values * (-1) ** np.arange(len(values))).round(3).tolist(),
+        "mistakes": mistakes,
+        "lostAt": losing[-1] if losing and history.winner is not None else None,
+    }
+
+
+def _reviewer(history: History, model: Model | None) -> Player:
+    rules = history.rules
+    if has_solver(rules):
+        return make_player(rules, SOLVER)
+    if model:
+        return net_player(model, min(SIMS, REVIEW_SIMS // len(history.moves)))
+    return make_player(rules, f"minimax:depth={quick_depths(rules)[1]}")
+
+
+def _outcomes(values: Floats) -> Floats:
+    return np.sign(values) * (np.abs(values) > CLEAR)

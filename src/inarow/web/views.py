@@ -1,0 +1,48 @@
+"""Boards and positions as the page draws them. The page knows no rules."""
+
+from typing import Any
+
+from inarow.game.history import SIDES, History, move_name
+from inarow.game.notation import format_moves
+from inarow.game.rules import name_of
+from inarow.players.casual import house_player
+from inarow.search.solver import has_solver
+from inarow.web.roster import Roster
+
+Json = dict[str, Any]
+TITLES = {"connect4": "Connect Four", "tictactoe": "Tic-tac-toe", "gomoku": "Five in a row"}
+
+
+def board_view(roster: Roster) -> Json:
+    rules = roster.rules
+    return {
+        "name": name_of(rules),
+        "title": TITLES.get(name_of(rules), f"{rules.k} in a row"),
+        "rows": rules.rows,
+        "columns": rules.columns,
+        "gravity": bool(rules.gravity),
+        "solved": has_solver(rules),
+        "sides": SIDES,
+        "moveNames": [move_name(rules, move) for move in range(rules.moves)],
+        "housePlayer": house_player(rules),
+        "players": [
+            {"key": key, "label": offer.label, "group": offer.group}
+            for key, offer in roster.offers.items()
+        ],
+        "networks": [{"key": key, "label": net.label} for key, net in roster.networks.items()],
+    }
+
+
+def position_view(history: History) -> Json:
+    rules = history.rules
+    return {
+        "text": format_moves(rules, history.moves),
+        "moves": [move_name(rules, move) for move in history.moves],
+        "turn": history.turn,
+        "over": bool(history.is_over),
+        "winner": history.winner,
+        "owners": history.owners(),
+        "lastCell": next(reversed(history.played_cells()), None),
+        "winningCells": history.winning_cells(),
+        "landings": {move_name(rules, m): cell for m, cell in history.landing_cells().items()},
+    }
