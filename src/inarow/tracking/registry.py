@@ -1,21 +1,22 @@
 """Models in MLflow's registry, each once, with an alias for each method's latest."""
 
 import contextlib
+import shutil
+import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
 import mlflow
 import pandas as pd
-from mlflow.models import ModelSignature
-from mlflow.types import ColSpec, DataType, ParamSchema, ParamSpec, Schema
-from mlflow.types.schema import Array
 
+from inarow.game.rules import rules_of
 from inarow.network.model import read_card
-from inarow.players.names import KINDS
+from inarow.sources import imported_modules
+from inarow.tracking import answers
 from inarow.tracking.runs import Tracker
 
 PACKAGE = Path(__file__).parents[1]
-# inarow is not on PyPI, so its code is stored with the model, and these are what that imports.
+# inarow is not on PyPI, so the code that plays is stored with the model. These are its imports.
 REQUIREMENTS = (
     "mlflow",
     "numba",
@@ -25,17 +26,6 @@ REQUIREMENTS = (
     "platformdirs",
     "pydantic",
     "tqdm",
-)
-SIGNATURE = ModelSignature(
-    Schema([ColSpec("string", "moves")]),
-    Schema(
-        [
-            ColSpec("long", "move"),
-            ColSpec(Array(DataType.double), "policy"),
-            ColSpec("double", "value"),
-        ]
-    ),
-    ParamSchema([ParamSpec("sims", "long", KINDS["net"]["sims"])]),
 )
 
 
@@ -54,23 +44,33 @@ def register(tracker: Tracker, folder: Path, run_id: str) -> str:
     """Returns the new version."""
     card = read_card(folder)
     ended = tracker.client.get_run(run_id).info.end_time
-    with mlflow.start_run(run_id):
+    with mlflow.start_run(run_id), tempfile.TemporaryDirectory() as drafts:
         logged = mlflow.pyfunc.log_model(
             name=card.method,
             python_model=str(PACKAGE / "tracking" / "served.py"),
-            artifacts={"model": str(folder)},
-            code_paths=[str(PACKAGE)],
-            signature=SIGNATURE,
+            artifacts={"model": str(folder), "code": str(_copy_code(Path(drafts, "code")))},
+            signature=answers.signature(rules_of(card.game)),
             pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
         )
     tracker.client.set_terminated(run_id, end_time=ended)  # reopening the run moved its end
     # MLflow would register a model that cannot load.
-    mlflow.pyfunc.load_model(logged.model_uri).predict(pd.DataFrame({"moves": ["4"]}), {"sims": 2})
+    mlflow.pyfunc.load_model(logged.model_uri).predict(pd.DataFrame({"moves": [""]}), {"sims": 2})
     if not tracker.client.search_registered_models(f"name = '{tracker.name}'"):
-        about = "Takes the moves so far, such as 4453, and picks a column."
+        about = "Takes `moves` or a `board`, and gives the move, the policy and the value."
         tracker.client.create_registered_model(tracker.name, description=about)
     tags = {"model_sha256": card.sha256, "method": card.method, "seed": str(card.seed)}
     created = tracker.client.create_model_version(
         tracker.name, logged.model_uri, run_id, tags, model_id=logged.model_id
     )
     return str(created.version)
+
+
+def _copy_code(folder: Path) -> Path:
+    """Copies just the modules that answering imports."""
+    for module in imported_modules(answers.__name__):
+        path = PACKAGE.parent.joinpath(*module.split("."))
+        file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+        copy = folder / file.relative_to(PACKAGE.parent)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+    return folder

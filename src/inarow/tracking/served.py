@@ -1,33 +1,28 @@
-"""The code of a registered model. MLflow stores this file with it, so nothing is pickled."""
+"""How MLflow loads a registered model. It stores this file with each, so nothing is pickled."""
 
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import mlflow
-import numpy as np
 import pandas as pd
 from mlflow.pyfunc.model import PythonModel
-
-from inarow.game.notation import parse_position
-from inarow.game.rules import rules_of
-from inarow.network.model import Model, read_card
-from inarow.players.names import parse_player
-from inarow.players.net import net_player
 
 
 class ServedModel(PythonModel):
     def load_context(self, context: Any) -> None:
-        folder = Path(context.artifacts["model"])
-        self._model = Model(folder, rules_of(read_card(folder).game))
+        # A process can hold one inarow. An installed one plays any model, with its kernels
+        # compiled already, so the stored copy is for where there is none.
+        installed = find_spec("inarow")
+        if not (installed and installed.origin):
+            sys.path.append(context.artifacts["code"])
+        from inarow.tracking.answers import Answerer
+
+        self._answerer = Answerer(Path(context.artifacts["model"]))
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
-        """For each string in `moves`: the column to play, each column's share, and the value."""
-        name = parse_player(f"net:sims={params['sims']}")
-        rules, player = self._model.rules, net_player(self._model, name.options["sims"])
-        positions = np.array([parse_position(rules, text) for text in model_input["moves"]])
-        choices = player.choose(positions.reshape(-1, 2), np.zeros(len(positions), np.int64))
-        policies, values = choices.policy.tolist(), choices.values.astype(float)
-        return pd.DataFrame({"move": choices.moves + 1, "policy": policies, "value": values})
+        return self._answerer.answer(model_input, params["sims"])
 
 
 mlflow.models.set_model(ServedModel())
