@@ -1,0 +1,53 @@
+"""Starting a project from the repository's own settings and stages."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from inarow.bundle import TEMPLATES, bundled
+from inarow.errors import InputError
+
+WITHOUT_GIT = b"[core]\n    no_scm = true\n"
+
+
+def start_project(folder: Path) -> Iterator[str]:
+    """Creates what is missing, and tells of each step."""
+    try:
+        for name in TEMPLATES:
+            yield _create(folder / name, bundled(name).read_bytes())
+        if not shutil.which("git"):
+            yield _create(folder / ".dvc/config.local", WITHOUT_GIT) + ", as git is not installed"
+        elif not _is_tracked(folder):
+            _git_init(folder)
+            yield "created a git repository; `dvc exp run` needs a first commit in it"
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename}: {error.strerror}") from error
+
+
+def _create(file: Path, content: bytes) -> str:
+    if os.path.lexists(file):
+        if file.is_file() and file.read_bytes() == content:
+            return f"kept    {file}"
+        return f"kept    {file}, which differs from inarow's"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # A file that a kill cut short would be kept by every later run.
+    with tempfile.TemporaryDirectory(dir=file.parent) as drafts:
+        draft = Path(drafts, file.name)
+        draft.write_bytes(content)
+        draft.rename(file)
+    return f"created {file}"
+
+
+def _is_tracked(folder: Path) -> bool:
+    """DVC refuses a folder outside git, and one that the repository around it ignores."""
+    command = ["git", "check-ignore", "dvc.yaml"]
+    return subprocess.run(command, cwd=folder, capture_output=True).returncode == 1
+
+
+def _git_init(folder: Path) -> None:
+    done = subprocess.run(["git", "init"], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise InputError(f"`git init` failed in {folder}: {done.stderr.strip()}")
