@@ -1,0 +1,53 @@
+"""The model card of an export. Its text is in card.md."""
+
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from inarow import api
+from inarow.evaluation.arena import MatchResult
+from inarow.game.rules import Rules, name_of
+from inarow.network import features
+from inarow.network.model import Model
+from inarow.players.net import net_player
+
+GAMES, SIMS = 200, 100
+
+
+def model_card(rules: Rules, folder: Path) -> str:
+    model = Model(folder, rules)
+    environment = Environment(
+        loader=PackageLoader("inarow.interop", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["percent"] = "{:.1%}".format
+    return environment.get_template("card.md").render(
+        rules=rules,
+        card=model.card,
+        feature_count=features.feature_count(rules),
+        games=GAMES,
+        opening_plies=_opening_plies(rules),
+        matches=_matches(model),
+    )
+
+
+def _matches(model: Model) -> dict[tuple[int, str], MatchResult]:
+    rules = model.rules
+    depth = 4 if rules.moves < 20 else 2  # deeper would take minutes on a wide board
+    return {
+        (sims, opponent): api.match(
+            net_player(model, sims),
+            opponent,
+            GAMES,
+            opening_plies=_opening_plies(rules),
+            game=name_of(rules),
+        )
+        for sims in (0, SIMS)
+        for opponent in ("random", "basic", f"minimax:depth={depth}")
+    }
+
+
+def _opening_plies(rules: Rules) -> int:
+    return min(4, rules.rows * rules.columns // 4)

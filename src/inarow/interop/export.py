@@ -1,0 +1,78 @@
+"""A model for people without inarow: ONNX and Keras files, and a card that explains them."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from inarow.errors import InputError
+from inarow.game.rules import Rules, rules_of
+from inarow.interop.card import model_card
+from inarow.network.model import CARD, GRAPH, read_card, read_checked
+
+KERAS, README, RECEIPT = "model.keras", "README.md", "export.json"
+FILES = (GRAPH, KERAS, CARD, README)
+
+
+class Receipt(BaseModel):
+    """What an export wrote, and so what the next may replace."""
+
+    format: Literal[1]
+    sha256: dict[str, str]
+
+
+def export_model(model: Path, out: Path) -> list[Path]:
+    rules, graph = rules_of(read_card(model).game), read_checked(model, GRAPH)
+    try:
+        _check_replaceable(out)
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as name:
+            drafts = Path(name)
+            (drafts / GRAPH).write_bytes(graph)
+            (drafts / CARD).write_bytes((model / CARD).read_bytes())
+            _save_keras(rules, model, drafts / KERAS)
+            (drafts / README).write_text(model_card(rules, model), encoding="utf-8")
+            _move_in(drafts, out)
+    except OSError as error:
+        raise InputError(f"cannot export to {out}: {error.strerror}") from error
+    return [out / name for name in FILES]
+
+
+def _check_replaceable(out: Path) -> None:
+    try:
+        ours = Receipt.model_validate_json((out / RECEIPT).read_bytes()).sha256
+        names = FILES
+    except (OSError, ValidationError):
+        ours, names = {}, (*FILES, RECEIPT)
+    for file in (out / name for name in names):
+        if os.path.lexists(file) and not (file.is_file() and _hash(file) == ours.get(file.name)):
+            raise InputError(f"{file} is not as an export left it: move it, or change --out")
+
+
+def _move_in(drafts: Path, out: Path) -> None:
+    """In this order, the receipt is true of every file at any moment."""
+    receipt = Receipt(format=1, sha256={name: _hash(drafts / name) for name in FILES})
+    (drafts / RECEIPT).write_text(receipt.model_dump_json(indent=2))
+    _check_replaceable(out)  # again, since measuring took a while
+    for name in FILES:
+        (out / name).unlink(missing_ok=True)
+    for name in (RECEIPT, *FILES):
+        (drafts / name).replace(out / name)
+
+
+def _save_keras(rules: Rules, model: Path, file: Path) -> None:
+    from inarow.network.architecture import build_network
+    from inarow.network.export import load_weights
+
+    network = build_network(rules, read_card(model).settings["layers"], seed=0)
+    load_weights(network, model)
+    for layer in network.layers:
+        layer.dtype_policy = "float32"  # whatever this processor would train in
+    network.save(file)
+
+
+def _hash(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
