@@ -1,0 +1,31 @@
+"""Any player as an agent of Kaggle's ConnectX."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from inarow.errors import InputError
+from inarow.game.notation import position_of_board
+from inarow.interop.seat import Seat, rules_for
+from inarow.players.base import Player
+from inarow.players.names import parse_player
+
+Agent = Callable[[Mapping[str, Any], Mapping[str, Any]], int]
+
+
+def kaggle_agent(player: str | Player = "net", seed: int = 0) -> Agent:
+    """The player loads on its first move, which is when Kaggle tells the board's size."""
+    if isinstance(player, str):
+        parse_player(player)  # during a game, Kaggle would hide the message
+
+    @cache
+    def seat_at(rows: int, columns: int, k: int) -> Seat:
+        return Seat(rules_for(rows, columns, k, gravity=True), player, seed)
+
+    def act(observation: Mapping[str, Any], configuration: Mapping[str, Any]) -> int:
+        if "inarow" not in configuration:
+            raise InputError("of Kaggle's environments, inarow plays only connectx")
+        seat = seat_at(configuration["rows"], configuration["columns"], configuration["inarow"])
+        return seat.move(position_of_board(seat.rules, list(observation["board"])))
+
+    return act

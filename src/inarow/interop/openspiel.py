@@ -1,0 +1,38 @@
+"""Any player as an OpenSpiel bot."""
+
+import pyspiel
+
+from inarow.errors import InputError
+from inarow.game.notation import position_after
+from inarow.game.rules import Rules
+from inarow.interop.seat import Seat, rules_for
+from inarow.players.base import Player
+
+
+class OpenSpielBot(pyspiel.Bot):
+    """It keeps nothing between moves, so one bot can take either side of any number of games."""
+
+    def __init__(self, game: pyspiel.Game, player: str | Player = "net", seed: int = 0) -> None:
+        super().__init__()
+        self._seat = Seat(_rules_of(game), player, seed)
+
+    def step(self, state: pyspiel.State) -> int:
+        return self._seat.move(position_after(self._seat.rules, state.history()))
+
+    def restart_at(self, state: pyspiel.State) -> None:
+        """OpenSpiel's own raises an error."""
+
+
+def _rules_of(game: pyspiel.Game) -> Rules:
+    """These games number their actions as inarow numbers its moves."""
+    kind = game.get_type()
+    match kind.short_name, kind.parameter_specification | game.get_parameters():
+        case "connect_four", {"rows": rows, "columns": columns, "x_in_row": k}:
+            return rules_for(rows, columns, k, gravity=True)
+        case "tic_tac_toe", _:
+            return rules_for(3, 3, 3, gravity=False)
+        case "mnk", {"n": rows, "m": columns, "k": k}:
+            return rules_for(rows, columns, k, gravity=False)
+        case "gomoku", {"size": size, "connect": k, "dims": 2, "wrap": False, "anti": False}:
+            return rules_for(size, size, k, gravity=False)
+    raise InputError(f"inarow plays connect_four, tic_tac_toe, mnk and plain gomoku, not {game}")

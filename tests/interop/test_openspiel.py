@@ -1,0 +1,46 @@
+import numpy as np
+import pyspiel
+import pytest
+from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
+
+from inarow.errors import InputError
+from inarow.game.rules import CONNECT_FOUR
+from inarow.interop.openspiel import OpenSpielBot
+from inarow.players.factory import make_player
+
+
+def returns_against_random(name, player, games=10):
+    """Our bot's returns. Each of its moves is checked against OpenSpiel's legal ones."""
+    game = pyspiel.load_game(name)
+    ours, returns = OpenSpielBot(game, player), []
+    for number in range(games):
+        side, state = number % 2, game.new_initial_state()
+        theirs = pyspiel.make_uniform_random_bot(1 - side, number)
+        while not state.is_terminal():
+            action = (ours if state.current_player() == side else theirs).step(state)
+            assert action in state.legal_actions()
+            state.apply_action(action)
+        returns.append(state.returns()[side])
+    return returns
+
+
+def test_the_champion_wins_from_either_side():
+    assert returns_against_random("connect_four", "net", 20) == [1] * 20
+
+
+def test_a_player_can_be_an_object():
+    assert returns_against_random("connect_four", make_player(CONNECT_FOUR, "minimax")) == [1] * 10
+
+
+def test_both_of_openspiels_match_runners_accept_the_bot():
+    game = pyspiel.load_game("connect_four")
+    bots = [OpenSpielBot(game, "net:sims=50"), OpenSpielBot(game, "random")]
+    opening = game.new_initial_state().child(3).child(3)
+    assert evaluate_bots(opening.clone(), bots, np.random.default_rng(0)) == [1, -1]
+    assert pyspiel.evaluate_bots(opening.clone(), bots, 0) == [1, -1]
+
+
+@pytest.mark.parametrize("name", ["chess", "gomoku(wrap=true)", "misere(game=connect_four())"])
+def test_other_games_are_refused(name):
+    with pytest.raises(InputError, match="inarow plays connect_four"):
+        OpenSpielBot(pyspiel.load_game(name), "random")
