@@ -56,6 +56,7 @@ class User:
         return run(*command.split(), folder=self.project, PATH=path, PREFECT_HOME=prefect)
 
     def meet_the_champion(self):
+        assert "champion" in self.run("inarow play --watch net basic --seed 0").lower()
         output = self.run("inarow match net minimax:depth=2 --games 4 --opening-plies 0 --json")
         assert json.loads(re.search(r"\{.*\}", output)[0])["wins"] == 4
 

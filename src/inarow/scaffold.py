@@ -3,12 +3,12 @@
 import os
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from inarow.bundle import TEMPLATES, bundled
 from inarow.errors import InputError
+from inarow.files import write_whole
 
 WITHOUT_GIT = b"[core]\n    no_scm = true\n"
 
@@ -32,12 +32,7 @@ def _create(file: Path, content: bytes) -> str:
         if file.is_file() and file.read_bytes() == content:
             return f"kept    {file}"
         return f"kept    {file}, which differs from inarow's"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    # A file that a kill cut short would be kept by every later run.
-    with tempfile.TemporaryDirectory(dir=file.parent) as drafts:
-        draft = Path(drafts, file.name)
-        draft.write_bytes(content)
-        draft.rename(file)
+    write_whole(file, content)
     return f"created {file}"
 
 

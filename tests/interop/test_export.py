@@ -84,7 +84,9 @@ def test_it_replaces_its_own_files_and_leaves_the_rest(exported, trained_model, 
     main(["export", str(trained_model), "--out", str(out)])
     assert contents(out).keys() == {*contents(exported), "notes.txt"}
     assert (out / "model.onnx").read_bytes() == (trained_model / "model.onnx").read_bytes()
-    assert "The method `tiny`" in (out / "README.md").read_text()
+    old, new = ((folder / "README.md").read_text() for folder in (exported, out))
+    assert "The method `tiny`" in new and "| 0 | `random` |" in new
+    assert "| mistake rate, sims=0 |" in old and "mistake rate" not in new  # only from evidence
 
 
 @pytest.mark.parametrize("name", ["README.md", "model.onnx", "export.json"])

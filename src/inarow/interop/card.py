@@ -10,6 +10,7 @@ from inarow.game.rules import Rules, name_of
 from inarow.network import features
 from inarow.network.model import Model
 from inarow.players.net import net_player
+from inarow.promotion.evidence import EVIDENCE, Floor, read_evidence
 
 GAMES, SIMS = 200, 100
 
@@ -30,6 +31,7 @@ def model_card(rules: Rules, folder: Path) -> str:
         games=GAMES,
         opening_plies=_opening_plies(rules),
         matches=_matches(model),
+        floors=_floors(model, folder),
     )
 
 
@@ -47,6 +49,14 @@ def _matches(model: Model) -> dict[tuple[int, str], MatchResult]:
         for sims in (0, SIMS)
         for opponent in ("random", "basic", f"minimax:depth={depth}")
     }
+
+
+def _floors(model: Model, folder: Path) -> list[Floor]:
+    """What the gate measured, if this very model passed through it."""
+    if not (folder / EVIDENCE).exists():
+        return []
+    evidence = read_evidence(folder)
+    return evidence.floors if evidence.candidate == model.card.sha256 else []
 
 
 def _opening_plies(rules: Rules) -> int:

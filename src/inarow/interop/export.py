@@ -44,9 +44,9 @@ def export_model(model: Path, out: Path) -> list[Path]:
 def _check_replaceable(out: Path) -> None:
     try:
         ours = Receipt.model_validate_json((out / RECEIPT).read_bytes()).sha256
-        names = FILES
+        names = [*FILES]
     except (OSError, ValidationError):
-        ours, names = {}, (*FILES, RECEIPT)
+        ours, names = {}, [*FILES, RECEIPT]
     for file in (out / name for name in names):
         if os.path.lexists(file) and not (file.is_file() and _hash(file) == ours.get(file.name)):
             raise InputError(f"{file} is not as an export left it: move it, or change --out")

@@ -23,11 +23,11 @@ MOST_ROWS, MOST_SIMS, MOST_SIMS_IN_ALL = 1000, 10_000, 600_000
 
 
 def signature(rules: Rules) -> ModelSignature:
-    inputs = [
+    inputs: list[Any] = [
         ColSpec("string", "moves", required=False),
         ColSpec(Array(DataType.long), "board", required=False),
     ]
-    outputs = [
+    outputs: list[Any] = [
         ColSpec("long" if rules.gravity else "string", "move"),
         ColSpec(Array(DataType.double), "policy"),
         ColSpec("double", "value"),
