@@ -1,11 +1,10 @@
 """Who sits at the board when a person plays or watches, and waits for each move."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
-from inarow.errors import InputError
+from inarow.errors import InputError, redact
 from inarow.game.positions import Positions, draw_seeds
 from inarow.game.rules import Rules
 from inarow.network.find import CHAMPION, FindModel, find_model
@@ -24,8 +23,7 @@ class Seat(NamedTuple):
 def take_seat(rules: Rules, name: str, find: FindModel) -> Seat:
     if name.lower() == HUMAN:
         return Seat(HUMAN, None)
-    without_credentials = re.sub(r"(?<=//)[^/]*@|\?[^,]*", "", name)
-    return Seat(without_credentials, make_player(rules, name, find))
+    return Seat(redact(name), make_player(rules, name, find))
 
 
 def ask(player: Player, positions: Positions, rng: np.random.Generator) -> Choices:

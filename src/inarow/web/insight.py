@@ -4,12 +4,13 @@ import numpy as np
 
 from inarow.errors import InputError
 from inarow.game.history import History, move_name
-from inarow.game.positions import Floats
+from inarow.game.positions import Floats, Positions
 from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.casual import ask, quick_depths
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
+from inarow.search.guided import Search, new_memory, search
 from inarow.search.solver import has_solver
 from inarow.web.roster import SIMS
 from inarow.web.views import Json
@@ -21,18 +22,19 @@ CLEAR = 0.5  # an estimate beyond this counts as a win or a loss
 
 def analysis(history: History, model: Model | None, rng: np.random.Generator) -> Json:
     """Each legal move's prior, value and verdict, for the mover. None where nobody can say."""
-    rules = history.rules
-    judges = {
-        "prior": net_player(model, 0) if model else None,
-        "value": net_player(model, SIMS) if model else None,
-        "verdict": make_player(rules, SOLVER) if has_solver(rules) else None,
-    }
-    rows: dict[int, Json] = {move: {"move": move_name(rules, move)} for move in history.legal()}
-    for column, judge in judges.items():
-        scores = ask(judge, history.position, rng).scores[0] if judge and rows else None
-        for move, row in rows.items():
-            row[column] = None if scores is None else round(float(scores[move]), 4)
-    return {"moves": list(rows.values())}
+    rules, position, best = history.rules, history.position, None
+    columns = dict.fromkeys(("prior", "value", "verdict"), np.full(rules.moves, np.nan))
+    if model and not history.is_over:
+        columns["prior"] = ask(net_player(model, 0), position, rng).scores[0]
+        columns["value"] = _search_values(model, position)
+        best = move_name(rules, int(ask(net_player(model, SIMS), position, rng).moves[0]))
+    if has_solver(rules) and not history.is_over:
+        columns["verdict"] = ask(make_player(rules, SOLVER), position, rng).scores[0]
+    rows = [
+        {"move": move_name(rules, move)} | {key: _plain(row[move]) for key, row in columns.items()}
+        for move in history.legal()
+    ]
+    return {"moves": rows, "best": best}
 
 
 def review(history: History, model: Model | None, rng: np.random.Generator) -> Json:
@@ -60,6 +62,19 @@ def review(history: History, model: Model | None, rng: np.random.Generator) -> J
         "mistakes": mistakes,
         "lostAt": losing[-1] if losing and history.winner is not None else None,
     }
+
+
+def _search_values(model: Model, position: Positions) -> Floats:
+    """The mean outcome below each move, or NaN if the search never looked at it."""
+    rules = model.rules
+    found = search(rules, Search(SIMS), model.evaluate, new_memory(rules, 0), position)
+    means, visits, proven = found.means[0], found.visits[0], found.proven[0]
+    wins_at_once = means.max() == 1 and not visits.any()  # which ends the search before it starts
+    return np.where(means == 1 if wins_at_once else proven | (visits > 0), means, np.nan)
+
+
+def _plain(number: float) -> float | None:
+    return None if np.isnan(number) else round(float(number), 4)
 
 
 def _reviewer(history: History, model: Model | None) -> Player:

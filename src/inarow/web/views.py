@@ -10,7 +10,7 @@ from inarow.search.solver import has_solver
 from inarow.web.roster import Roster
 
 Json = dict[str, Any]
-TITLES = {"connect4": "Connect Four", "tictactoe": "Tic-tac-toe", "gomoku": "Five in a row"}
+TITLES = {"connect4": "Connect Four", "tictactoe": "Tic-tac-toe", "five_in_a_row": "Five in a row"}
 
 
 def board_view(roster: Roster) -> Json:

@@ -14,7 +14,7 @@ const COLUMNS = [
   {
     key: "value",
     title: "Search",
-    note: "Search: a cautious value, from −1 (lost) to +1 (won).",
+    note: "Search: its value after thinking, from −1 (lost) to +1 (won).",
     draw: (value) => meter(signed(value), 0.5, (value + 1) / 2),
   },
   {
@@ -41,8 +41,8 @@ export function analysisPanel(session) {
     byId("ratings").ariaBusy = !analysis;
     if (!analysis) return;
     const { board, position } = session;
-    const columns = COLUMNS.filter(({ key }) => (analysis.moves[0]?.[key] ?? null) !== null);
-    byId("ratings").replaceChildren(...(columns.length ? table(board, analysis.moves, columns) : []));
+    const columns = COLUMNS.filter(({ key }) => analysis.moves.some((rating) => rating[key] !== null));
+    byId("ratings").replaceChildren(...(columns.length ? table(board, analysis, columns) : []));
     setText(byId("analysis-note"), note(board, position, columns));
   });
 
@@ -54,19 +54,24 @@ export function analysisPanel(session) {
   };
 }
 
-function table(board, moves, columns) {
-  const ranked = moves.toSorted((a, b) => b.value - a.value || b.verdict - a.verdict || b.prior - a.prior);
+function table(board, { moves, best }, columns) {
+  const ranked = moves.toSorted((a, b) => (b.move === best) - (a.move === best) || b.verdict - a.verdict || b.prior - a.prior);
   const heads = ["Move", ...columns.map(({ title }) => title)];
   const rows = (board.gravity ? moves : ranked).map((rating) =>
     element(
       "tr",
-      { className: rating === ranked[0] && rating.value !== null ? "best" : "" },
-      element("th", { scope: "row" }, rating.move),
-      ...columns.map(({ key, draw }) => element("td", {}, draw(rating[key]))),
+      { className: rating.move === best ? "best" : "" },
+      element("th", { scope: "row" }, rating.move, ...(rating.move === best ? [star()] : [])),
+      ...columns.map(({ key, draw }) => element("td", {}, rating[key] === null ? "not searched" : draw(rating[key]))),
     ),
   );
   const head = element("tr", {}, ...heads.map((title) => element("th", { scope: "col" }, title)));
   return [element("thead", {}, head), element("tbody", {}, ...rows)];
+}
+
+function star() {
+  const label = "the search's choice";
+  return element("span", { role: "img", ariaLabel: label, title: label }, " ★");
 }
 
 /** A number, and a bar between two points from 0 to 1. */

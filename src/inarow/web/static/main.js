@@ -24,14 +24,14 @@ function begin({ start, boards }) {
     writeLink({ game: board.name, moves: position.text, seats, paused: isHeld && isComputersTurn });
   }
 
-  function open({ game, moves, seats, paused }, problem = null) {
+  function open({ game, moves, seats, paused }, notice = null) {
     const board = boards.find(({ name }) => name === (game ?? start.game));
     if (!board) return open(start, `The link is for ${game}. Start the server with that --game.`);
     const missing = seats.find((key) => key && !offered(board, key));
-    if (missing) problem = `The link's player ${missing} is not offered here.`;
+    if (missing) notice = `The link's player ${missing} is not offered here.`;
     const usual = [HUMAN, board.housePlayer];
     seats = seats.map((key, side) => (key ? (offered(board, key) ?? board.housePlayer) : usual[side]));
-    session.open({ board, seats, moves, paused, problem });
+    session.open({ board, seats, moves, paused, notice });
   }
 
   window.onhashchange = () => open(readLink() ?? start);

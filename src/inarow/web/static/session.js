@@ -18,7 +18,9 @@ export class Session {
   network = "";
   analysis = null;
   review = null;
-  problem = null;
+  problem = null; // a request that failed
+  notice = null; // what was wrong with the link
+  #unread = null; // the link's moves, until the server has made a line of them
   #tasks = new Map();
 
   constructor(onChange) {
@@ -49,24 +51,15 @@ export class Session {
     return name ? this.#tasks.has(name) : this.#tasks.size > 0;
   }
 
-  /** Starts afresh from moves as people write them. `problem` is news about the link. */
-  open({ board, seats, moves = "", paused = false, problem = null }) {
+  /** Starts afresh from moves as people write them. */
+  open({ board, seats, moves = "", paused = false, notice = null }) {
     if (board !== this.board) this.position = null;
     if (!board.networks.some(({ key }) => key === this.network)) {
       this.network = board.networks[0]?.key ?? "";
     }
     this.#setLine([]);
-    this.#leave({ board, seats, paused, problem });
-    this.#run("position", async (signal) => {
-      try {
-        const position = await ask("position", { game: board.name, moves }, signal);
-        this.#setLine(position.moves);
-        this.#arrive(position);
-      } catch (error) {
-        if (!(error instanceof Refusal && moves)) throw error;
-        this.open({ board, seats, problem: `The link's moves are not a game: ${error.message}.` });
-      }
-    });
+    this.#unread = moves;
+    this.#load({ board, seats, paused, notice });
   }
 
   play(move) {
@@ -92,7 +85,7 @@ export class Session {
   }
 
   retry() {
-    this.#load({});
+    this.#load({ notice: null });
   }
 
   askHint() {
@@ -128,14 +121,24 @@ export class Session {
   }
 
   /** Drops every answer, given or awaited, about the position that is being left. */
-  #leave(changes) {
-    for (const name of ["position", "move", "hint", "analysis"]) this.#cancel(name);
+  #load(changes) {
+    for (const name of ["move", "hint", "analysis"]) this.#cancel(name);
     Object.assign(this, { current: false, hint: null, analysis: null, problem: null }, changes);
+    this.#run("position", async (signal) => {
+      if (this.#unread) await this.#readLink(signal);
+      this.#arrive(await this.#ask("position", "", signal));
+    });
   }
 
-  #load(changes) {
-    this.#leave(changes);
-    this.#run("position", async (signal) => this.#arrive(await this.#ask("position", "", signal)));
+  async #readLink(signal) {
+    try {
+      const { moves } = await ask("position", { game: this.board.name, moves: this.#unread }, signal);
+      this.#setLine(moves);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.notice = `The link's moves are not a game: ${error.message}.`;
+    }
+    this.#unread = null;
   }
 
   #arrive(position) {

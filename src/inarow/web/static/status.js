@@ -9,8 +9,9 @@ export function statusPanel(session) {
   byId("retry").onclick = () => session.retry();
 
   return (compiling) => {
-    const { position, problem } = session;
-    showProblem(problem);
+    const { position, problem, notice } = session;
+    showProblem(problem ?? notice);
+    setText(byId("retry"), problem ? "Try again" : "OK");
     byId("status").classList.toggle("busy", session.isBusy("move") || session.isBusy("hint"));
     if (compiling && session.isBusy()) return setText(byId("status-text"), COMPILING);
     if (!session.current) return;

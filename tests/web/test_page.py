@@ -1,0 +1,197 @@
+"""The page in real Chromium: the one on PATH, or else Playwright's own."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+PATIENCE = 60_000  # milliseconds: enough for a slow machine to compile
+TWO_PEOPLE = "first=human&second=human"
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(path).exists() and "CI" not in os.environ:
+            pytest.skip("needs Chromium, which .ci/run installs")
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens a link. No page may fail, break its security policy, or ask another server."""
+    contexts, faults = [], []
+
+    def open_page(link="", **options):
+        contexts.append(browser.new_context(**{"reduced_motion": "reduce"} | options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
+        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent))
+        page.goto(f"{address}#{link}")
+        expect(page.locator("#status-text")).not_to_have_text(re.compile("Loading|Compiling"))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=re.compile(f"^{name}")).click()
+
+
+def expect_moves(page, moves):
+    expect(page).to_have_url(re.compile(f"moves={moves}&"))
+
+
+def expect_stones(page, count):
+    expect(page.locator("#cells .stone:not(.ghost)")).to_have_count(count)
+
+
+def hold(page, path):
+    """Keeps back the page's requests to that path, in the list that it returns."""
+    held = []
+    page.route(f"**/api/{path}", lambda route: held.append(route))
+    return held
+
+
+def wait_for(page, held, count=1):
+    while len(held) < count:
+        page.wait_for_timeout(20)
+
+
+def test_play_undo_redo_and_hint(visit):
+    page = visit("moves=1212&first=human&second=net")
+    press(page, "column 1")
+    expect_moves(page, "121211")  # the champion blocks
+    expect(page.get_by_role("status")).to_have_text("Yellow played column 1. Your move")
+    label = "column 1 from the bottom: Red, Red, Red, Yellow"
+    expect(page.get_by_role("button", name=label)).to_be_visible()
+    press(page, "Undo")
+    expect_stones(page, 4)
+    press(page, "Redo")
+    expect_stones(page, 6)
+    press(page, "Hint")
+    expect(page.locator("#status-text")).to_have_text(re.compile(r"Hint: play column \d"))
+    expect(page.locator(".hinted")).to_have_count(1)
+    press(page, "New game")
+    expect_stones(page, 0)
+    page.go_back()
+    expect_stones(page, 6)
+
+
+def test_a_game_by_keyboard_ends_with_its_line_and_a_review(visit):
+    page = visit(f"moves=12121&{TWO_PEOPLE}")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect_moves(page, "121216")
+    page.keyboard.press("1")
+    expect(page.locator("#status-text")).to_have_text("Red wins")
+    expect(page.locator(".winning")).to_have_count(4)
+    expect(page.locator("#review-summary")).to_have_text("Yellow lost the game at move 6.")
+    expect(page.locator("#moves .decisive")).to_have_text("6??")
+    page.locator("#mistakes .decisive").press("Enter")
+    expect_moves(page, "12121")
+    expect(page.locator("#ratings thead th")).to_have_text(["Move", "Prior", "Search", "Perfect"])
+    expect(page.locator("#ratings .best th")).to_have_text("1 ★")
+    expect(page.locator("#ratings .loss")).to_have_count(6)
+    page.keyboard.press("u")
+    expect_moves(page, "1212")
+
+
+@pytest.mark.parametrize(("button", "stones"), [("Undo", 2), ("New game", 0)])
+def test_a_late_answer_is_dropped(visit, button, stones):
+    page = visit("moves=44&first=human&second=net")
+    held = hold(page, "choice")
+    press(page, "column 1")
+    expect(page.locator("#status-text")).to_have_text("Champion (Yellow) is thinking…")
+    wait_for(page, held)
+    press(page, button)
+    expect_stones(page, stones)
+    held[0].fulfill(json={"move": "7"})
+    press(page, "column 2")
+    wait_for(page, held, 2)
+    held[1].fulfill(json={"move": "3"})
+    expect_moves(page, "44"[:stones] + "23")
+
+
+def test_watching_pauses_and_its_link_restores_that(visit):
+    page = visit("moves=&first=fixed&second=fixed")
+    expect(page.locator("#moves button").nth(1)).to_be_visible()
+    press(page, "Pause")
+    expect(page).to_have_url(re.compile("paused"))
+    again = visit(page.url.partition("#")[2])
+    expect_stones(again, page.locator("#moves button").count())
+    press(again, "Play on")
+    expect(again.locator("#status-text")).to_contain_text("thinking")
+
+
+def test_choosing_a_side_and_a_model_whose_name_stays_text(visit, model_names):
+    page = visit()
+    page.get_by_label("Yellow", exact=True).select_option(label=model_names[0])
+    held = hold(page, "choice")
+    press(page, "Swap sides")
+    expect(page.locator("#status-text")).to_have_text(f"{model_names[0]} (Red) is thinking…")
+    wait_for(page, held)
+    held[0].continue_()
+    expect_stones(page, 1)
+
+
+def test_compiling_and_a_lost_server_are_explained_and_survived(visit):
+    page = visit("moves=&first=human&second=fixed")
+    held = hold(page, "choice")
+    page.route("**/api/status", lambda route: route.fulfill(json={"compiling": True}))
+    press(page, "column 1")
+    expect(page.locator("#status-text")).to_contain_text("Compiling")
+    wait_for(page, held)
+    held[0].abort()
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+    page.unroute("**/api/choice")
+    press(page, "Try again")
+    expect_moves(page, "14")
+    expect(page.locator("#problem")).to_be_hidden()
+
+
+def test_a_bad_link_says_what_is_wrong(visit, address):
+    page = visit()
+    for link, message in {
+        "moves=1111111": "column 1, which is full",
+        "game=<b>go</b>": "The link is for <b>go</b>",
+        "moves=&second=net:model=elsewhere": "net:model=elsewhere is not offered",
+    }.items():
+        page.goto(f"{address}#{link}")
+        expect(page.get_by_role("alert")).to_contain_text(message)
+        expect_moves(page, "")
+
+
+def test_stones_fall_unless_motion_is_reduced(visit):
+    page = visit(f"moves=&{TWO_PEOPLE}")
+    press(page, "column 1")
+    expect(page.locator(".stone.new")).to_have_css("animation-name", "none")
+    page.emulate_media(reduced_motion="no-preference")
+    expect(page.locator(".stone.new")).to_have_css("animation-name", "fall")
+
+
+def test_it_fits_a_small_phone(visit):
+    page = visit("moves=12233434744", viewport={"width": 320, "height": 600}, has_touch=True)
+    page.locator("#mistakes .decisive").tap()
+    expect(page.locator("#ratings tbody tr")).to_have_count(7)
+    assert page.locator("html").evaluate("root => root.scrollWidth") == 320
+    assert page.locator("#ratings-frame").evaluate("box => box.scrollWidth <= box.clientWidth")
