@@ -39,6 +39,20 @@ evaluation:
   verdict_games: 600
   sims: 100
 
+# `inarow sweep` searches these. A method skips the ones that it does not use.
+sweep:
+  method: self_play
+  cpu_seconds: 20
+  space:
+    learning_rate: {low: 0.002, high: 0.05, log: true}
+    layers: [[96, 64], [128, 96, 96], [192, 128, 128], [256, 192, 192]]
+    steps: {low: 40, high: 640, log: true}
+    window: {low: 0.1, high: 1.0}
+    sims: {low: 8, high: 128, log: true}
+    sampled_moves: {low: 0.0, high: 0.6}
+    opponent: ["minimax:depth=2", "minimax:depth=4", "minimax:depth=6"]
+    minimax_games.depth: {low: 2, high: 6}
+
 presets:
   smoke: # proves that everything runs
     training: {generations: 3, games: 1000, steps: 40}

@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import psutil
 
@@ -17,23 +18,29 @@ def label_of(process: psutil.Process | None = None) -> str:
     return f"{socket.gethostname()} {process.pid} {start:.2f}"
 
 
+def is_on_this_machine(label: str) -> bool:
+    return label.split()[0] == socket.gethostname()
+
+
 def has_ended(label: str) -> bool:
     """False for another machine's process, about which nothing is known."""
-    host, pid, _ = label.split()
+    if not is_on_this_machine(label):
+        return False
     try:
-        process = psutil.Process(int(pid))
-        is_alive = label_of(process) == label and process.status() != psutil.STATUS_ZOMBIE
+        process = psutil.Process(int(label.split()[1]))
+        return label_of(process) != label or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
-        is_alive = False
-    return host == socket.gethostname() and not is_alive
+        return True
 
 
 def end_with(owner: str, end: Callable[[], object] = lambda: os._exit(1)) -> None:
     """Ends this process when the one with that label has ended, however that came about."""
 
     def watch() -> None:
-        while not has_ended(owner):
-            time.sleep(0.2)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(int(owner.split()[1]))
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         end()
 
     threading.Thread(target=watch, daemon=True).start()

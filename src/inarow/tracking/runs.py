@@ -66,11 +66,18 @@ class Tracker:
             name = f"{name} ({experiment})"
         tags = _origin() | {OWNER: label_of(), **(tags or {})}
         run_id = self.client.create_run(self.experiment, tags=tags, run_name=name).info.run_id
+        with self.running(run_id):
+            shown = [Param(key, redact(str(value))) for key, value in params.items()]
+            self.client.log_batch(run_id, params=shown)
+            yield run_id
+
+    @contextmanager
+    def running(self, run_id: str) -> Iterator[str]:
+        """Shows a run as this process's until the block ends, and then how it ended."""
+        self.client.set_tag(run_id, OWNER, label_of())
+        self.client.update_run(run_id, "RUNNING")
         status = "FAILED"
         try:
-            self.client.log_batch(
-                run_id, params=[Param(k, redact(str(v))) for k, v in params.items()]
-            )
             yield run_id
             status = "FINISHED"
         except (KeyboardInterrupt, GeneratorExit):
@@ -130,7 +137,7 @@ def _origin() -> dict[str, str]:
     def git(*arguments: str) -> str:
         return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()
 
-    tags = {"mlflow.source.name": "dvc repro", "mlflow.source.type": "LOCAL"}
+    tags = {"mlflow.source.name": "inarow", "mlflow.source.type": "LOCAL"}
     if commit := shutil.which("git") and git("rev-parse", "--verify", "-q", "HEAD"):
         changed = git(
             "status", "--porcelain", "--untracked-files=no", "--", ".", ":!dvc.lock", ":!reports"

@@ -1,0 +1,115 @@
+"""One training of a sweep. It carries all that it needs, so any machine can run it."""
+
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import optuna
+from pydantic import BaseModel
+
+from inarow.errors import InputError, redact
+from inarow.game.rules import Rules
+from inarow.sweep.budget import train_within
+from inarow.sweep.shared import SharedGames
+from inarow.sweep.space import Setup
+from inarow.sweep.yardstick import Yardstick
+from inarow.training.sources import PlayedGames, Source
+
+RUNGS = (30, 60)  # the percentages of its budget at which a trial may be pruned
+WHOLE = 100
+UNPRUNED_TRIALS = 4
+OVERRUN = 1.3  # a trial that spends more than this multiple of its budget is out
+# A process has one CPU clock and one seed for Keras.
+_ONE_AT_A_TIME = threading.Lock()
+
+Curve = dict[int, float]  # the mean loss at each rung
+
+
+class Outcome(BaseModel):
+    state: str = "complete"  # or pruned, or fail
+    reason: str = ""
+    curve: Curve = {}
+    losses: list[float] = []  # at the end
+    generations: int = 0
+    cpu_seconds: float = 0  # on games and fitting
+    overhead_seconds: float = 0  # CPU time on all else, scoring included
+
+
+@dataclass(frozen=True)
+class Attempt:
+    rules: Rules
+    setup: Setup
+    seed: int
+    yardstick: Yardstick
+    models: dict[str, dict[str, bytes]]  # the files of each model that the recipe names
+    budget: float | None  # CPU seconds, or None for the recipe's own number of generations
+    rivals: list[Curve] | None = None  # of complete trials; None is never pruned
+
+    def __call__(self) -> Outcome:
+        from inarow.training import loop  # noqa: F401  (loading TensorFlow is no trial's cost)
+
+        outcome = Outcome()
+        with _ONE_AT_A_TIME, TemporaryDirectory() as folder:
+            start = time.process_time()
+            try:
+                self._run(Path(folder), outcome)
+            except OSError:  # the machine's fault, and not the settings'
+                raise
+            except Exception as error:
+                reason = str(error) if isinstance(error, InputError) else repr(error)
+                outcome.state, outcome.reason = "fail", redact(reason)
+            outcome.overhead_seconds += time.process_time() - start
+        return outcome
+
+    def _run(self, folder: Path, outcome: Outcome) -> None:
+        from inarow.training.loop import Training
+
+        def unpack(_: Rules, name: str) -> Path:
+            model = folder / str(list(self.models).index(name))
+            model.mkdir(exist_ok=True)
+            for file, content in self.models[name].items():
+                (model / file).write_bytes(content)
+            return model
+
+        def score() -> float:
+            training.save(folder / "model")
+            outcome.losses = self.yardstick.losses(folder / "model").tolist()
+            return sum(outcome.losses) / len(outcome.losses)
+
+        rules, recipe = self.rules, self.setup.recipe
+        source: Source = (
+            SharedGames(rules, self.setup.minimax_games, recipe.generations)
+            if recipe.dataset
+            else PlayedGames(rules, recipe, self.seed, unpack)
+        )
+        parent = unpack(rules, recipe.init_from) if recipe.init_from else None
+        training = Training(rules, recipe, "trial", self.seed, source, parent)
+        for spent in train_within(training, self.budget):
+            outcome.generations, outcome.cpu_seconds = training.generation, spent
+            outcome.overhead_seconds = source.earlier_cpu_seconds(training.generation) - spent
+            if self.rivals is None or self.budget is None:
+                continue
+            if spent > OVERRUN * self.budget:
+                outcome.state, outcome.reason = "pruned", "its generations are too dear"
+                return
+            due = [r for r in RUNGS if r <= WHOLE * spent / self.budget and r not in outcome.curve]
+            if due and training.generation < training.last:
+                outcome.curve |= dict.fromkeys(due, score())
+                if is_hopeless(outcome.curve, self.rivals):
+                    outcome.state, outcome.reason = "pruned", "it is behind the median"
+                    return
+        outcome.curve[WHOLE] = score()
+
+
+def is_hopeless(curve: Curve, rivals: list[Curve]) -> bool:
+    """Asks Optuna's median rule, in a study of its own, as a worker cannot reach the real one."""
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    study = optuna.create_study(pruner=optuna.pruners.MedianPruner(UNPRUNED_TRIALS))
+    for rival in rivals:
+        study.add_trial(optuna.create_trial(value=rival[WHOLE], intermediate_values=rival))
+    trial = study.ask()
+    for rung, loss in curve.items():
+        trial.report(loss, rung)
+    return trial.should_prune()

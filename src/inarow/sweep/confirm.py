@@ -1,0 +1,90 @@
+"""The best trial's settings against the current ones: at full size, with fresh seeds, on the test
+split. The best of many trials is partly luck, and a small training is not a large one."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import numpy as np
+from pydantic import BaseModel
+
+from inarow.errors import InputError
+from inarow.evaluation.statistics import Interval, Z, across_seeds
+from inarow.files import write_whole
+from inarow.sweep.attempt import Attempt, Outcome
+from inarow.sweep.shared import hash_of
+from inarow.sweep.space import Changes, Setup
+from inarow.sweep.sweep import Sweep
+from inarow.sweep.yardstick import Yardstick
+
+FIRST_SEED = 1_000_000
+
+# Runs the attempts side by side, and calls back with each one's place and outcome.
+RunAll = Callable[[Sequence[Attempt], Callable[[int, Outcome], None]], None]
+
+
+class Side(BaseModel):
+    loss: float
+    by_seed: list[float]
+    cpu_seconds: float
+
+
+class Confirmation(BaseModel):
+    trial: int
+    changes: Changes
+    measure: str
+    current: Side
+    best: Side
+    gain_interval: Interval  # of the current loss less the best's
+    confirmed: bool
+
+
+def confirm(sweep: Sweep, test: Yardstick, run_all: RunAll) -> Confirmation:
+    """The best settings get the CPU time that the current ones take."""
+    trial = sweep.best()
+    setup = sweep.space.current.changed(sweep.changes(trial))
+    current = _train(sweep, sweep.space.current, None, test, run_all)
+    best = _train(sweep, setup, fmean(one.cpu_seconds for one in current), test, run_all)
+    gains = np.array([one.losses for one in current]) - np.array([one.losses for one in best])
+    interval = gain_interval(gains)
+    generations = round(fmean(one.generations for one in best))
+    return Confirmation(
+        trial=trial.number,
+        changes=sweep.changes(trial) | setup.lasting(generations),
+        measure=test.measure,
+        current=_side(current),
+        best=_side(best),
+        gain_interval=interval,
+        confirmed=interval[0] > 0,
+    )
+
+
+def gain_interval(gains: np.ndarray) -> Interval:
+    """`gains` has shape (seeds, positions). Both sides sat the same positions, so they pair up."""
+    paired = gains.mean(axis=0)
+    radius = Z * paired.std(ddof=1) / np.sqrt(len(paired))
+    luck = float(paired.mean() - radius), float(paired.mean() + radius)
+    return across_seeds(luck, gains.mean(axis=1).tolist())
+
+
+def _train(
+    sweep: Sweep, setup: Setup, budget: float | None, test: Yardstick, run_all: RunAll
+) -> list[Outcome]:
+    """Keeps each outcome, so that a kill costs only the trainings under way."""
+    seeds = range(FIRST_SEED, FIRST_SEED + sweep.settings.sweep.confirm_seeds)
+    folder = sweep.folder / sweep.name
+    files = {seed: folder / f"{hash_of(setup.values(), budget, seed)}.json" for seed in seeds}
+    missing = [seed for seed in seeds if not files[seed].exists()]
+
+    def keep(place: int, outcome: Outcome) -> None:
+        if outcome.state != "complete":
+            raise InputError(f"a training at full size failed: {outcome.reason}")
+        write_whole(files[missing[place]], outcome.model_dump_json().encode())
+
+    run_all([sweep.attempt(setup, seed, test, budget) for seed in missing], keep)
+    return [Outcome.model_validate_json(file.read_bytes()) for file in files.values()]
+
+
+def _side(outcomes: list[Outcome]) -> Side:
+    losses = [fmean(outcome.losses) for outcome in outcomes]
+    cpu_seconds = fmean(outcome.cpu_seconds for outcome in outcomes)
+    return Side(loss=fmean(losses), by_seed=losses, cpu_seconds=cpu_seconds)

@@ -1,0 +1,130 @@
+"""The search space, and the settings that a point in it stands for."""
+
+import difflib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from optuna import distributions
+from pydantic import ValidationError
+
+from inarow.errors import InputError
+from inarow.settings.project import Settings
+from inarow.settings.sweep import Range
+from inarow.settings.training import MinimaxGames, Recipe, Variety
+
+MINIMAX = "minimax_games."
+BUDGETED = ("generations", f"{MINIMAX}games")
+PLAYING = (*Variety.model_fields, "games", "sims", "exploration", "prior_weight", "mean_weight")
+LEAST_GAMES = 100
+
+Changes = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All the settings that one method trains by."""
+
+    recipe: Recipe
+    minimax_games: MinimaxGames
+
+    def values(self) -> Changes:
+        stored = self.minimax_games.model_dump() if self.recipe.dataset else {}
+        return self.recipe.model_dump() | {MINIMAX + key: value for key, value in stored.items()}
+
+    def changed(self, changes: Changes) -> "Setup":
+        stored = {k.removeprefix(MINIMAX): v for k, v in changes.items() if k.startswith(MINIMAX)}
+        own = {key: value for key, value in changes.items() if not key.startswith(MINIMAX)}
+        try:
+            return Setup(
+                Recipe(**self.recipe.model_dump() | own),
+                MinimaxGames(**self.minimax_games.model_dump() | stored),
+            )
+        except ValidationError as error:
+            raise InputError(f"{changes}: {error.errors()[0]['msg'].lower()}") from error
+
+    def lasting(self, generations: int) -> Changes:
+        """The changes that give it that many generations, each as large as now."""
+        games = self.minimax_games.games * generations // self.recipe.generations
+        stored = {f"{MINIMAX}games": max(LEAST_GAMES, games)} if self.recipe.dataset else {}
+        return {"generations": generations, **stored}
+
+    def scaled(self, scale: float) -> "Setup":
+        values = self.values()
+        least = {"games": LEAST_GAMES, f"{MINIMAX}games": LEAST_GAMES, "steps": 1}
+        return self.changed(
+            {key: max(least[key], round(scale * values[key])) for key in least if key in values}
+        )
+
+
+class Space:
+    """Leaves out the settings that the method does not use, so one space serves all methods."""
+
+    def __init__(self, settings: Settings, method: str) -> None:
+        if method not in settings.methods:
+            raise InputError(f"no method is called {method!r}: try {', '.join(settings.methods)}")
+        self.current = Setup(settings.methods[method], settings.minimax_games)
+        for key in settings.sweep.space:
+            _check_key(key)
+        self.options = {k: v for k, v in settings.sweep.space.items() if self._is_used(k)}
+        if not self.options:
+            raise InputError(f"params.yaml: sweep.space names no setting that {method} uses")
+        try:
+            self.distributions = {key: self._distribution(key) for key in self.options}
+            self.extremes = [
+                self.current.changed({key: value})
+                for key in self.options
+                for value in self._extremes(key)
+            ]
+        except InputError as error:
+            raise InputError(f"params.yaml: sweep.space: {error}") from error
+
+    def changes(self, params: dict[str, Any]) -> Changes:
+        """From Optuna's values. Rounded here, so that what is applied is what was tried."""
+        return {key: self._value(key, params[key]) for key in self.options}
+
+    def _is_used(self, key: str) -> bool:
+        recipe = self.current.recipe
+        if key in ("teacher", "opponent"):
+            return getattr(recipe, key) is not None
+        return key in self.current.values() and not (recipe.dataset and key in PLAYING)
+
+    def _distribution(self, key: str) -> distributions.BaseDistribution:
+        option, kind = self.options[key], type(self.current.values()[key])
+        if isinstance(option, list):
+            return distributions.CategoricalDistribution(list(map(_storable, option)))
+        if kind is float:
+            return distributions.FloatDistribution(option.low, option.high, option.log)
+        if kind is int and option.low.is_integer() and option.high.is_integer():
+            return distributions.IntDistribution(int(option.low), int(option.high), option.log)
+        wanted = "whole numbers" if kind is int else "a list of choices"
+        raise InputError(f"{key} takes {wanted}")
+
+    def _extremes(self, key: str) -> list[Any]:
+        option, kind = self.options[key], type(self.current.values()[key])
+        return [kind(option.low), kind(option.high)] if isinstance(option, Range) else option
+
+    def _value(self, key: str, stored: Any) -> Any:
+        option = self.options[key]
+        if isinstance(option, list):
+            return next(choice for choice in option if _storable(choice) == stored)
+        if isinstance(stored, float):
+            return min(max(float(f"{stored:.3g}"), option.low), option.high)
+        return stored
+
+
+def _storable(choice: Any) -> Any:
+    return json.dumps(choice) if isinstance(choice, list | dict) else choice
+
+
+def _check_key(key: str) -> None:
+    known = [*Recipe.model_fields, *(MINIMAX + name for name in MinimaxGames.model_fields)]
+    if key in BUDGETED:
+        raise InputError(
+            f"params.yaml: sweep.space: {key} follows from the CPU time, which is the same for all "
+            "trials: search `games` and `steps` instead"
+        )
+    if key not in known:
+        close = difflib.get_close_matches(key, known, n=1)
+        hint = f": did you mean {close[0]}?" if close else ""
+        raise InputError(f"params.yaml: sweep.space: {key} is not a setting of a method{hint}")
