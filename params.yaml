@@ -70,4 +70,10 @@ presets:
   champion:
     methods:
       self_play:
-        {generations: 130, games: 20000, steps: 350, batch_size: 4096, layers: [256, 192, 192], opening_plies: 20}
+        generations: 200
+        games: 20000
+        sims: 40
+        opening_plies: 20
+        layers: [288, 192, 192]
+        steps: 380
+        batch_size: 4096

@@ -42,7 +42,9 @@ def test_a_killed_trial_runs_again_as_itself(owner, silence, is_taken_over, tmp_
     first = book_in(tmp_path).take(1, SPACE)
     first.set_user_attr(OWNER, (owner, time.time() - silence))
     again = book_in(tmp_path).take(1, SPACE)
-    assert (again and (again.number, again.params)) == ((0, first.params) if is_taken_over else None)
+    assert (again and (again.number, again.params)) == (
+        (0, first.params) if is_taken_over else None
+    )
 
 
 def test_closing_puts_unfinished_trials_back(tmp_path):

@@ -26,7 +26,8 @@ class Clockwork:
 def test_cheap_and_dear_settings_spend_the_same(playing, fitting, monkeypatch):
     training = Clockwork(playing, fitting)
     monkeypatch.setattr(budget, "CPU_CLOCK", lambda: training.clock)
-    for spent in budget.train_within(training, 60):
+    for so_far in budget.train_within(training, 60):
+        spent = so_far
         training.clock += 100  # scoring is free
     assert spent == pytest.approx(60, abs=(playing + fitting) / 2 + 1e-9)
     assert spent == pytest.approx(training.generation * (playing + fitting))

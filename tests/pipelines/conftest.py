@@ -1,0 +1,160 @@
+"""Projects of their own, in which the real commands run."""
+
+import hashlib
+import os
+import re
+import shutil
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from ruamel.yaml import YAML
+
+ROOT = Path(__file__).parents[2]
+ALWAYS_RUN = {"plan", "plan_training", "publish"}
+FILES = (
+    "dvc.yaml",
+    "params.yaml",
+    ".gitignore",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    "pipelines/curves.json",
+)
+
+
+class Project:
+    def __init__(self, folder, prefect):
+        self.folder, self.prefect = folder, prefect
+        ours = ("MLFLOW_", "PREFECT_", "DVC_", "DASK_")
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PREFECT_HOME": str(prefect),
+            "INAROW_TEST_PROJECT": str(folder),
+        }
+
+    def create(self):
+        for name in FILES:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, self.folder / name)
+        self.edit("preset: default", "preset: smoke")
+        self.run("git", "init")
+        self.run("git", "config", "user.name", "test")
+        self.run("git", "config", "user.email", "test@example.com")
+        self.commit()
+        return self
+
+    def run(self, *command, status=0):
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env, capture_output=True, text=True
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def start(self, *command):
+        """In a process group of its own, as a terminal would."""
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=self.env,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+
+    def commit(self):
+        self.run("git", "add", "-A")
+        self.run("git", "commit", "--allow-empty", "-m", "Save")
+
+    def edit(self, old, new):
+        params = self.folder / "params.yaml"
+        assert old in params.read_text()
+        params.write_text(params.read_text().replace(old, new, 1))
+
+    def replace(self, **sections):
+        """Gives params.yaml these sections in place of its own."""
+        yaml, file = YAML(), self.folder / "params.yaml"
+        params = yaml.load(file)
+        params.update(sections)
+        yaml.dump(params, file)
+
+    def repro(self, *targets):
+        self.output = self.run("dvc", "repro", *targets)
+        return set(re.findall(r"Running stage '(.+)'", self.output.stdout)) - ALWAYS_RUN
+
+    def hashes(self, *folders):
+        """Of every file that holds no times."""
+        files = (file for folder in folders for file in (self.folder / folder).rglob("*"))
+        return {
+            file.relative_to(self.folder): hashlib.sha256(file.read_bytes()).hexdigest()
+            for file in files
+            if file.is_file() and file.name not in ("history.json", "minimax_games.json")
+        }
+
+    def mlflow(self):
+        import mlflow
+
+        return mlflow.MlflowClient(f"sqlite:///{self.folder / 'mlflow.db'}")
+
+    def mlflow_runs(self):
+        client = self.mlflow()
+        return client.search_runs([client.get_experiment_by_name("inarow-connect4").experiment_id])
+
+    def prefect_rows(self, query):
+        with closing(sqlite3.connect(self.prefect / "prefect.db", timeout=60)) as database:
+            return database.execute(query).fetchall()
+
+    def processes(self):
+        """Those that commands in this project have started."""
+        found = psutil.process_iter(["environ"])
+        mark = "INAROW_TEST_PROJECT"
+        return [p for p in found if (p.info["environ"] or {}).get(mark) == self.env[mark]]
+
+    def wait_for(self, condition, seconds=600):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+@pytest.fixture(scope="session")
+def new_project(tmp_path_factory):
+    """Makes a project with the smoke preset. They share Prefect's slowly made database."""
+    shared = tmp_path_factory.mktemp("prefect")
+
+    def make(name="my project", prefect=shared, empty=False):
+        project = Project(tmp_path_factory.mktemp("project") / name, prefect)
+        return project if empty else project.create()
+
+    return make
+
+
+@pytest.fixture
+def serve(tmp_path_factory):
+    """Starts a command in a new folder, with a free port for `{port}`, until the test ends."""
+    started = []
+
+    def start(command, env):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        words, folder = command.format(port=port).split(), tmp_path_factory.mktemp("server")
+        process = subprocess.Popen(words, cwd=folder, env=env, start_new_session=True)
+        process.port, process.folder = port, folder
+        started.append(process)
+        while "{port}" in command:
+            assert process.poll() is None
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.2)
+        return process
+
+    yield start
+    for process in started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
