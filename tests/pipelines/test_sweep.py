@@ -10,7 +10,7 @@ import pytest
 from inarow.params import load_settings
 
 # It learns next to nothing, so that any sound trial beats it.
-POOR = {"generations": 3, "games": 200, "steps": 40, "batch_size": 256, "sims": 8, "layers": [32]}
+POOR = {"generations": 3, "games": 800, "steps": 150, "batch_size": 256, "sims": 8, "layers": [32]}
 SWEEP = {"cpu_seconds": 1.0, "scale": 1.0, "sims": 0, "confirm_seeds": 1}
 RATES = {"learning_rate": {"low": 0.01, "high": 0.02}}
 
@@ -19,7 +19,7 @@ def sweeping(new_project, space, **recipe):
     project = new_project()
     methods = {"self_play": POOR | {"learning_rate": 1e-7} | recipe}
     project.replace(
-        preset="default", methods=methods, exam={"positions": 30}, sweep=SWEEP | {"space": space}
+        preset="default", methods=methods, exam={"positions": 150}, sweep=SWEEP | {"space": space}
     )
     return project
 
