@@ -59,16 +59,16 @@ def game_won_on_the_last_cell():
 def random_positions():
     """Makes unfinished positions, each with a number of stones from the given range."""
 
-    def make(size, stones=range(42), seed=0):
-        rng, found = np.random.default_rng(seed), empty_boards(0)
+    def make(size, stones=range(42), seed=0, rules=RULES):
+        rng, found = np.random.default_rng(seed), empty_boards(0, rules)
         while len(found) < size:
-            lengths, positions = rng.choice(stones, size=2 * size), empty_boards(2 * size)
+            lengths, positions = rng.choice(stones, size=2 * size), empty_boards(2 * size, rules)
             for ply in range(lengths.max()):
-                rows = (ply < lengths) & (states(RULES, positions) == ONGOING)
+                rows = (ply < lengths) & (states(rules, positions) == ONGOING)
                 careful = bool(rng.random() < 0.8)
-                moves = random_moves(RULES, positions[rows], draw_seeds(rng, rows.sum()), careful)
-                positions[rows] = after(RULES, positions[rows], moves)
-            found = np.concatenate([found, positions[states(RULES, positions) == ONGOING]])
+                moves = random_moves(rules, positions[rows], draw_seeds(rng, rows.sum()), careful)
+                positions[rows] = after(rules, positions[rows], moves)
+            found = np.concatenate([found, positions[states(rules, positions) == ONGOING]])
         return found[:size]
 
     return make

@@ -11,13 +11,14 @@ from inarow.errors import InputError
 from inarow.evaluation.arena import Match, MatchResult, match_result
 from inarow.evaluation.exam import SPLITS, ExamResult, exam_result, split_file
 from inarow.evaluation.exam_files import read_exam
-from inarow.game.notation import format_moves, parse_moves, parse_position
+from inarow.game.notation import format_moves, move_names, parse_moves, parse_position
 from inarow.game.positions import Positions
-from inarow.game.rules import Rules, rules_of
+from inarow.game.rules import Rules, name_of, rules_of
 from inarow.jobs import Job, run_in_threads, with_progress, worker_count
 from inarow.players.base import Choices, Player, choice_jobs
 from inarow.players.factory import make_player
 from inarow.players.perfect import PerfectPlayer
+from inarow.search.solver import has_solver
 from inarow.tables import join_rows
 from inarow.tracking.locate import locate_model
 
@@ -26,8 +27,8 @@ DEFAULT_GAME = "connect4"
 
 class Analysis(BaseModel):
     moves: str
-    best: int  # a column, counted from 1
-    scores: list[float | int | None]  # for each column, on the player's own scale; None if full
+    best: int | str  # a column, counted from 1, or without gravity a cell such as h8
+    scores: list[float | int | None]  # for each move, on the player's own scale; None if illegal
 
 
 def match(
@@ -60,7 +61,7 @@ def analyze(
     return [
         Analysis(
             moves=format_moves(rules, parse_moves(rules, text)),
-            best=move + 1,
+            best=move_names(rules)[move],
             scores=[_plain(score) for score in scores],
         )
         for text, move, scores in zip(
@@ -77,6 +78,8 @@ def exam(
 ) -> ExamResult:
     """Counts mistakes against perfect play, in the files or else the project's test split."""
     rules = rules_of(game)
+    if not files and not has_solver(rules):
+        raise InputError(f"{name_of(rules)} is too large to solve, so it has no exam of its own")
     if not files and not split_file(SPLITS[-1]).exists():
         raise InputError("there is no exam here yet: run `dvc repro exam`, or name files")
     candidate = _player(rules, player)

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from inarow.evaluation.exam_making import PHASES, make_exam
+from inarow.game.bitboards import winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, after, states, symmetric_keys
-from inarow.game.rules import CONNECT_FOUR, winning_moves
+from inarow.game.rules import CONNECT_FOUR
 from inarow.jobs import run_in_threads
 from inarow.players.perfect import PerfectPlayer
 

@@ -6,6 +6,8 @@ import pyspiel
 import pytest
 
 from inarow.errors import InputError
+from inarow.game.bitboards import has_line, mirror, position_key, safe_moves, winning_moves
+from inarow.game.lines import line_cells
 from inarow.game.notation import parse_moves, parse_position
 from inarow.game.positions import (
     DRAWN,
@@ -17,18 +19,7 @@ from inarow.game.positions import (
     states,
     to_boards,
 )
-from inarow.game.rules import (
-    CONNECT_FOUR,
-    gravity_rules,
-    has_line,
-    line_cells,
-    mirror,
-    name_of,
-    position_key,
-    rules_of,
-    safe_moves,
-    winning_moves,
-)
+from inarow.game.rules import CONNECT_FOUR, board_rules, name_of, rules_of
 
 RULES = CONNECT_FOUR
 CELLS = [1 << (7 * column + row) for column in range(7) for row in range(6)]
@@ -90,7 +81,7 @@ def test_four_stones_win_only_on_one_of_the_69_lines():
 
 
 def test_lines_on_another_board():
-    rules = gravity_rules(rows=4, columns=5, k=3)
+    rules = board_rules(rows=4, columns=5, k=3)
     cells = [1 << (5 * column + row) for column in range(5) for row in range(4)]
     winners = {s for s in map(sum, itertools.combinations(cells, 3)) if has_line(rules, s)}
     assert winners == set(line_cells(rules))

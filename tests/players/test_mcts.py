@@ -3,7 +3,7 @@ import pytest
 
 from inarow.game.notation import parse_position
 from inarow.game.positions import DRAWN, LOST, after, legal_moves, states
-from inarow.game.rules import CONNECT_FOUR, gravity_rules
+from inarow.game.rules import CONNECT_FOUR, board_rules
 from inarow.players.mcts import MctsPlayer
 
 RULES = CONNECT_FOUR
@@ -66,5 +66,5 @@ def test_an_answer_depends_on_its_seed_and_not_on_its_batch():
 
 
 def test_plays_on_other_boards():
-    choices = choose("121", 500, rules=gravity_rules(rows=4, columns=5, k=3))
+    choices = choose("121", 500, rules=board_rules(rows=4, columns=5, k=3))
     assert (choices.moves == 0).all()

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from inarow.game.bitboards import winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, legal_moves, states, to_boards
-from inarow.game.rules import CONNECT_FOUR, winning_moves
+from inarow.game.rules import CONNECT_FOUR
 from inarow.players.net import SearchPlayer
 from inarow.players.perfect import PerfectPlayer
 from inarow.search.guided import SLOTS, Search, new_memory, search

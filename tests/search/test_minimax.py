@@ -5,7 +5,7 @@ import pytest
 
 from inarow.game.notation import parse_position
 from inarow.game.positions import to_boards
-from inarow.game.rules import CONNECT_FOUR, line_cells
+from inarow.game.rules import CONNECT_FOUR
 from inarow.players.minimax import MinimaxPlayer
 from inarow.players.perfect import PerfectPlayer
 from inarow.search.minimax import WIN, move_scores
@@ -44,7 +44,7 @@ def naive_score(board, column, depth, ply=1):
 
 
 def scores_of(positions, depth):
-    return move_scores(RULES, line_cells(RULES), positions, depth)
+    return move_scores(RULES, positions, depth)
 
 
 @pytest.mark.parametrize(("depth", "size"), [(1, 200), (2, 100), (3, 40), (4, 16)])

@@ -5,18 +5,11 @@ import numpy as np
 import pytest
 
 from inarow.errors import InputError
+from inarow.game.bitboards import cell_of, mirror, playable, safe_moves, winning_moves
 from inarow.game.bits import pick
+from inarow.game.lines import line_cells
 from inarow.game.notation import parse_position
-from inarow.game.rules import (
-    CONNECT_FOUR,
-    cell_of,
-    gravity_rules,
-    line_cells,
-    mirror,
-    playable,
-    safe_moves,
-    winning_moves,
-)
+from inarow.game.rules import CONNECT_FOUR, board_rules
 from inarow.players.perfect import PerfectPlayer
 from inarow.search.book import NO_BOOK
 from inarow.search.solver import move_scores, new_table
@@ -101,9 +94,9 @@ def test_the_inexact_player_varies_among_moves_of_equal_outcome():
     assert set(choices.moves) == set(np.flatnonzero(choices.scores[0] == 1)) > {2, 6}
 
 
-def test_other_boards_are_refused():
-    rules = gravity_rules(rows=5, columns=6, k=4)
-    with pytest.raises(InputError, match="only Connect Four"):
+def test_large_boards_are_refused():
+    rules = board_rules(rows=7, columns=7, k=4)
+    with pytest.raises(InputError, match="7x7k4 is too large to solve"):
         PerfectPlayer(rules)
     with pytest.raises(ValueError, match="only Connect Four"):
         move_scores(rules, new_table(4), NO_BOOK, np.zeros((1, 2), np.int64), False)

@@ -2,13 +2,20 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inarow.cli.options import add_player, add_playing
+
+if TYPE_CHECKING:
+    from inarow.api import Analysis
+    from inarow.game.rules import Rules
+
+CELLS_SHOWN = 9
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("moves", nargs="*", default=[], help="the columns played, such as 4453")
+    where.add_argument("moves", nargs="*", default=[], help="as in 4453, or h8 i9 without gravity")
     where.add_argument("--file", type=Path, help="a file with one position on each line")
     add_player(parser)
     add_playing(parser)
@@ -19,13 +26,22 @@ def run(given: Namespace) -> None:
     from inarow.evaluation.exam_files import read_positions
     from inarow.game.rules import rules_of
 
-    texts = (
-        read_positions(rules_of(given.game), given.file) if given.file else [" ".join(given.moves)]
-    )
+    rules = rules_of(given.game)
+    texts = read_positions(rules, given.file) if given.file else [" ".join(given.moves)]
     for analysis in api.analyze(texts, given.player, given.seed, given.game):
-        if given.json:
-            print(analysis.model_dump_json())
-            continue
-        scores = ("full" if score is None else round(score, 3) for score in analysis.scores)
-        columns = "  ".join(f"{column}: {score}" for column, score in enumerate(scores, 1))
-        print(f"{analysis.moves or 'empty board'}  best {analysis.best}  |  {columns}")
+        print(analysis.model_dump_json() if given.json else _line(rules, analysis))
+
+
+def _line(rules: "Rules", analysis: "Analysis") -> str:
+    """Every column in order, or else the best cells."""
+    from inarow.game.notation import move_names
+
+    scores = dict(zip(move_names(rules), analysis.scores, strict=True))
+    if not rules.gravity:
+        legal = {name: score for name, score in scores.items() if score is not None}
+        best = sorted(legal, key=lambda name: (name != analysis.best, -legal[name]))
+        scores = {name: legal[name] for name in best[:CELLS_SHOWN]}
+    shown = "  ".join(
+        f"{name}: {'full' if score is None else round(score, 3)}" for name, score in scores.items()
+    )
+    return f"{analysis.moves or 'empty board'}  best {analysis.best}  |  {shown}"

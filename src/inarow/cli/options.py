@@ -7,10 +7,14 @@ PLAYERS = (
     "net:model=M,sims=600, where M is champion, a model folder or an MLflow URI, and sims=0 is "
     "the network alone"
 )
+GAMES = (
+    "the board: connect4 (the default), tictactoe, five_in_a_row, or columns, rows and k, as in "
+    "9x7k4, or 9x9k5_free for no gravity"
+)
 
 
 def add_game(parser: ArgumentParser) -> None:
-    parser.add_argument("--game", default="connect4", help="the board (default: connect4)")
+    parser.add_argument("--game", default="connect4", help=GAMES)
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -4,7 +4,8 @@ import numpy as np
 
 from inarow.data.games import UNFINISHED, Games, Kind
 from inarow.errors import InputError
-from inarow.game.rules import Rules, cell_of, has_line, playable
+from inarow.game.bitboards import cell_of, has_line, no_cells, playable
+from inarow.game.rules import Rules
 from inarow.jit import inline, kernel
 
 SOUND, ILLEGAL_MOVE, TOO_LONG, ILLEGAL_POLICY, NO_POLICY, WRONG_RESULT = range(6)
@@ -34,7 +35,7 @@ def _faults(rules: Rules, games: Games) -> np.ndarray:
 
 @inline
 def _fault(rules: Rules, games: Games, game: int) -> int:
-    own, other, result = 0, 0, UNFINISHED
+    own, other, result = no_cells(rules), no_cells(rules), UNFINISHED
     for ply in range(games.lengths[game]):
         cells, move = playable(rules, own, other), games.moves[game, ply]
         if result != UNFINISHED:
@@ -43,7 +44,7 @@ def _fault(rules: Rules, games: Games, game: int) -> int:
             return ILLEGAL_MOVE
         weight = 0
         for option in range(rules.moves):
-            if not cell_of(rules, cells, option) and games.policies[game, ply, option]:
+            if games.policies[game, ply, option] and not cell_of(rules, cells, option):
                 return ILLEGAL_POLICY
             weight += games.policies[game, ply, option]
         if not weight and games.kinds[game, ply] in (Kind.BEST.value, Kind.EXPLORED.value):

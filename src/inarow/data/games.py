@@ -47,7 +47,7 @@ class Games(NamedTuple):
 
 
 def blank_games(rules: Rules, size: int) -> Games:
-    shape = (size, rules.rows * rules.columns)
+    shape = (size, rules.cells)
     return Games(
         np.zeros(size, np.int16),
         np.full(size, UNFINISHED, np.int8),
@@ -60,8 +60,8 @@ def blank_games(rules: Rules, size: int) -> Games:
 
 def replay(rules: Rules, games: Games) -> Positions:
     """The position before each move and after the last, with shape (games, cells + 1, 2)."""
-    positions = np.zeros((games.size, games.moves.shape[1] + 1, 2), np.int64)
-    current = empty_boards(games.size)
+    current = empty_boards(games.size, rules)
+    positions = np.zeros((games.size, rules.cells + 1, 2), current.dtype)
     for ply in range(games.lengths.max(initial=0)):
         current = after(rules, current, games.moves[:, ply].astype(np.int64))
         positions[:, ply + 1] = current

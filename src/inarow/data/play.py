@@ -37,8 +37,10 @@ def play_games(
 ) -> Games:
     """The player takes both sides, or else moves first in every other game."""
     games = blank_games(rules, size)
-    openings = rng.integers(variety.opening_plies + 1, size=size)
-    rows, positions = np.arange(size), empty_boards(size)
+    # A small board would be full before the player had a turn.
+    longest_opening = min(variety.opening_plies, rules.cells * 6 // 7)
+    openings = rng.integers(longest_opening + 1, size=size)
+    rows, positions = np.arange(size), empty_boards(size, rules)
     for ply in range(games.moves.shape[1]):
         seeds = draw_seeds(rng, len(rows))
         moves = random_moves(rules, positions, seeds, True)

@@ -21,7 +21,7 @@ class Tally:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._lengths = np.zeros(rules.rows * rules.columns + 1, np.int64)
+        self._lengths = np.zeros(rules.cells + 1, np.int64)
         self._results = dict.fromkeys((1, -1, 0, UNFINISHED), 0)
         # Only keys that are multiples of the stride are kept, which bounds the memory.
         self._keys, self._stride = np.empty(0, np.int64), 1

@@ -79,9 +79,9 @@ class Match:
 
     def _play(self, openings: NDArray[np.int64], seeds: NDArray[np.int64]) -> Pairs:
         rules, size = self.rules, seeds.size
-        record = np.full((size, rules.rows * rules.columns), NO_MOVE, np.int16)
+        record = np.full((size, rules.cells), NO_MOVE, np.int16)
         outcomes = np.zeros(size, np.int8)
-        rows, positions = np.arange(size), empty_boards(size)
+        rows, positions = np.arange(size), empty_boards(size, rules)
         for ply in range(record.shape[1]):
             a_moves = (rows + ply) % 2 == 0
             moves = np.empty(len(rows), np.int64)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.evaluation.exam import POSITIONS_PER_JOB, SPLITS, Exam
+from inarow.game.bitboards import winning_moves
 from inarow.game.notation import format_moves
 from inarow.game.positions import (
     ONGOING,
@@ -21,7 +22,7 @@ from inarow.game.positions import (
     stone_counts,
     symmetric_keys,
 )
-from inarow.game.rules import Rules, winning_moves
+from inarow.game.rules import Rules
 from inarow.jit import Kernel, kernel
 from inarow.jobs import Job, Runner
 from inarow.search.book import Book, load_book
@@ -74,7 +75,7 @@ def _candidates(
         lengths = rng.integers(stones.start, stones.stop, size=2 * size + 100)
         moves, positions = (
             np.zeros((len(lengths), stones.stop), np.int64),
-            empty_boards(len(lengths)),
+            empty_boards(len(lengths), rules),
         )
         for ply in range(stones.stop):
             rows = (ply < lengths) & (states(rules, positions) == ONGOING)

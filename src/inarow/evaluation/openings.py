@@ -20,15 +20,17 @@ def random_openings(
     rules: Rules, size: int, plies: int, rng: np.random.Generator
 ) -> NDArray[np.int64]:
     """Moves with shape (size, plies), to unfinished positions that repeat as little as they can."""
-    most = rules.rows * rules.columns // 2
+    most = rules.cells // 2
     if not 0 <= plies <= most:
         raise InputError(f"an opening must have 0 to {most} plies, not {plies}")
     tries = 4 * size + 1000
-    moves, positions = np.empty((tries, plies), np.int64), empty_boards(tries)
+    moves, positions = np.empty((tries, plies), np.int64), empty_boards(tries, rules)
     for ply in range(plies):
         moves[:, ply] = random_moves(rules, positions, draw_seeds(rng, len(moves)), True)
         positions = after(rules, positions, moves[:, ply].copy())
         ongoing = states(rules, positions) == ONGOING
         moves, positions = moves[ongoing], positions[ongoing]
+    if not len(moves):
+        raise InputError(f"random games on this board are over within an opening of {plies} plies")
     _, distinct = np.unique(symmetric_keys(rules, positions), return_index=True)
     return moves[np.resize(np.sort(distinct), size)]

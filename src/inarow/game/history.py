@@ -96,7 +96,7 @@ class History:
 
 def replay(rules: Rules, moves: Iterable[int] = ()) -> History:
     """Unlike a position to analyse, this may be a finished game."""
-    history = History(rules, (), empty_boards(1))
+    history = History(rules, (), empty_boards(1, rules))
     for move in moves:
         history = history.play(move)
     return history

@@ -1,33 +1,51 @@
-"""Positions as people write them: the columns played so far, counted from 1, such as `4453`."""
+"""Positions as people write them: the moves so far.
+
+With gravity a move is a column, counted from 1: `4453`, or `4 12 5` if there are more than nine.
+Without, it is a cell, as a column's letter and a row counted from the bottom: `h8 i9`.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 
 from inarow.errors import InputError
-from inarow.game.positions import DRAWN, LOST, Positions
-from inarow.game.rules import Rules, board_cells, cell_of, has_line, playable
+from inarow.game.bitboards import cell_of, has_line, no_cells, playable
+from inarow.game.lines import cell_sets, reading_order
+from inarow.game.positions import DRAWN, LOST, ONGOING, Positions, empty_boards, states
+from inarow.game.rules import Rules
 from inarow.jit import kernel
 
-_SEPARATORS = re.compile(r"[\s,;]")
-_FULL_COLUMN = 3
+_DIGIT = re.compile(r"[^\s,;]")
+_NUMBER = re.compile(r"[^\s,;]+")
+_CELL = re.compile(r"[a-z]\d+|[^\s,;]+")
+_TAKEN = 3
+
+
+@cache
+def move_names(rules: Rules) -> tuple[int | str, ...]:
+    """What users call each move: a column's number, or a cell's name."""
+    if rules.gravity:
+        return tuple(range(1, rules.columns + 1))
+    return tuple(f"{ascii_lowercase[column]}{row + 1}" for row, column in reading_order(rules))
 
 
 def format_moves(rules: Rules, moves: Iterable[int]) -> str:
-    return "".join(str(move + 1) for move in moves)
+    names = move_names(rules)
+    return ("" if _are_digits(rules) else " ").join(str(names[move]) for move in moves)
 
 
 def parse_moves(rules: Rules, text: str) -> list[int]:
     """Moves counted from 0. Spaces, commas and semicolons may stand between them."""
-    symbols = _SEPARATORS.sub("", text)
-    columns = format_moves(rules, range(rules.moves))
-    for number, symbol in enumerate(symbols, 1):
-        if symbol not in columns:
-            hint = "columns count from 1" if symbol == "0" else f"columns are 1 to {rules.moves}"
-            raise InputError(f"move {number} is {symbol!r}, but {hint}")
-    return [columns.index(symbol) for symbol in symbols]
+    pattern = _DIGIT if _are_digits(rules) else _NUMBER if rules.gravity else _CELL
+    words, moves = pattern.findall(text.lower()), _moves_by_name(rules)
+    for number, word in enumerate(words, 1):
+        if word not in moves:
+            raise InputError(f"move {number} is {word[:20]!r}, but {_hint(rules, word)}")
+    return [moves[word] for word in words]
 
 
 def parse_position(rules: Rules, text: str) -> Positions:
@@ -36,45 +54,68 @@ def parse_position(rules: Rules, text: str) -> Positions:
 
 
 def position_after(rules: Rules, moves: Sequence[int]) -> Positions:
-    own, other, played, problem = _replay(rules, np.array(moves, np.int64))
-    if problem == _FULL_COLUMN:
-        raise InputError(f"move {played + 1} goes into column {moves[played] + 1}, which is full")
+    (position,) = empty_boards(1, rules)
+    played, problem = _replay(rules, np.array(moves, np.int64), position)
+    if problem == _TAKEN:
+        name = move_names(rules)[moves[played]]
+        place = (
+            f"into column {name}, which is full" if rules.gravity else f"on {name}, which is taken"
+        )
+        raise InputError(f"move {played + 1} goes {place}")
     if problem:
         ending = "won the game" if problem == LOST else "filled the board"
         sequel = "no move can follow" if played < len(moves) else "there is nothing left to play"
         raise InputError(f"move {played} {ending}, so {sequel}")
-    return np.array([own, other], np.int64)
+    return position
 
 
 def position_of_board(rules: Rules, board: Any) -> Positions:
     """From Kaggle's layout: all cells, top row first, as 0 (empty), 1 (first player) or 2."""
-    size = rules.rows * rules.columns
+    size = rules.cells
     if not isinstance(board, list) or len(board) != size or any(c not in (0, 1, 2) for c in board):
         raise InputError(f"a board must list {size} cells, each 0, 1 or 2")
-    stones = [0, 0, 0]
-    for mark, cell in zip(board, board_cells(rules).tolist(), strict=True):
-        stones[int(mark)] |= cell
-    _, first, second = stones
-    lead = first.bit_count() - second.bit_count()
+    marks = dict(zip(reading_order(rules), board, strict=True))
+    first, second = ([cell for cell in marks if marks[cell] == mark] for mark in (1, 2))
+    lead = len(first) - len(second)
     if lead not in (0, 1):
         raise InputError("impossible board: player 1 must have as many stones as 2, or one more")
-    if ((first | second) + rules.bottom) & (first | second):
+    if rules.gravity and any(row and not marks[row - 1, column] for row, column in first + second):
         raise InputError("impossible board: a stone floats (the top row must come first)")
-    if has_line(rules, first) or has_line(rules, second) or not playable(rules, first, second):
+    either_to_move = cell_sets(rules, [first, second, second, first]).reshape(2, 2)
+    if (states(rules, either_to_move) != ONGOING).any():
         raise InputError("the game on this board is over")
-    return np.array([second, first] if lead else [first, second], np.int64)
+    return either_to_move[lead]
+
+
+def _are_digits(rules: Rules) -> bool:
+    return rules.gravity and rules.columns < 10
+
+
+@cache
+def _moves_by_name(rules: Rules) -> dict[str, int]:
+    return {str(name): move for move, name in enumerate(move_names(rules))}
+
+
+def _hint(rules: Rules, word: str) -> str:
+    if not rules.gravity:
+        return f"cells are a1 to {move_names(rules)[rules.columns - 1]}"
+    if word == "0":
+        return "columns count from 1"
+    return f"columns are 1 to {rules.moves}" + ("" if _are_digits(rules) else ", with gaps between")
 
 
 @kernel
-def _replay(rules: Rules, moves: np.ndarray) -> tuple[int, int, int, int]:
-    own, other = 0, 0
+def _replay(rules: Rules, moves: np.ndarray, position: Positions) -> tuple[int, int]:
+    """How many moves could be played, and what stopped them. If nothing did, sets `position`."""
+    own = other = no_cells(rules)
     for played in range(len(moves)):
         cell = cell_of(rules, playable(rules, own, other), moves[played])
         if not cell:
-            return own, other, played, _FULL_COLUMN
+            return played, _TAKEN
         own, other = other, own | cell
         if has_line(rules, other):
-            return own, other, played + 1, LOST
+            return played + 1, LOST
         if not playable(rules, own, other):
-            return own, other, played + 1, DRAWN
-    return own, other, len(moves), 0
+            return played + 1, DRAWN
+    position[0], position[1] = own, other
+    return len(moves), ONGOING

@@ -3,9 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.bits import count, pick, scramble
-from inarow.game.rules import (
-    Rules,
+from inarow.game.bitboards import (
     cell_at,
     cell_of,
     has_line,
@@ -14,10 +12,14 @@ from inarow.game.rules import (
     playable,
     position_key,
     safe_moves,
+    sensible,
 )
-from inarow.jit import kernel
+from inarow.game.bits import Cells, CellSets, pick, scramble
+from inarow.game.rules import CONNECT_FOUR, Rules
+from inarow.game.wide import load, stored_type
+from inarow.jit import inline, kernel
 
-Positions = NDArray[np.int64]
+Positions = CellSets
 Moves = NDArray[np.int64]
 Seeds = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -26,12 +28,17 @@ Floats = NDArray[np.float32]
 ONGOING, DRAWN, LOST = 0, 1, 2
 
 
-def empty_boards(size: int) -> Positions:
-    return np.zeros((size, 2), np.int64)
+def empty_boards(size: int, rules: Rules = CONNECT_FOUR) -> Positions:
+    return np.zeros((size, 2), stored_type(rules.words))
 
 
 def draw_seeds(rng: np.random.Generator, size: int) -> Seeds:
     return rng.integers(2**63, size=size)
+
+
+@inline
+def stones_of(positions: Positions, row: int) -> tuple[Cells, Cells]:
+    return load(positions[row, 0]), load(positions[row, 1])
 
 
 @kernel
@@ -39,7 +46,7 @@ def after(rules: Rules, positions: Positions, moves: Moves) -> Positions:
     """Precondition: the moves are legal."""
     result = np.empty_like(positions)
     for i in range(len(positions)):
-        own, other = positions[i, 0], positions[i, 1]
+        own, other = stones_of(positions, i)
         result[i, 0] = other
         result[i, 1] = own | cell_of(rules, playable(rules, own, other), moves[i])
     return result
@@ -49,9 +56,10 @@ def after(rules: Rules, positions: Positions, moves: Moves) -> Positions:
 def states(rules: Rules, positions: Positions) -> NDArray[np.int8]:
     result = np.full(len(positions), ONGOING, np.int8)
     for i in range(len(positions)):
-        if has_line(rules, positions[i, 1]):
+        own, other = stones_of(positions, i)
+        if has_line(rules, other):
             result[i] = LOST
-        elif not playable(rules, positions[i, 0], positions[i, 1]):
+        elif not playable(rules, own, other):
             result[i] = DRAWN
     return result
 
@@ -61,7 +69,8 @@ def legal_moves(rules: Rules, positions: Positions) -> NDArray[np.bool_]:
     """Shape (n, moves)."""
     result = np.empty((len(positions), rules.moves), np.bool_)
     for i in range(len(positions)):
-        cells = playable(rules, positions[i, 0], positions[i, 1])
+        own, other = stones_of(positions, i)
+        cells = playable(rules, own, other)
         for move in range(rules.moves):
             result[i, move] = cell_of(rules, cells, move) != 0
     return result
@@ -69,21 +78,19 @@ def legal_moves(rules: Rules, positions: Positions) -> NDArray[np.bool_]:
 
 @kernel
 def random_moves(rules: Rules, positions: Positions, seeds: Seeds, careful: bool = False) -> Moves:
-    """A careful move leaves the opponent no immediate win, if that can be helped."""
+    """A careful move is a sensible one that leaves the opponent no immediate win, if it can."""
     result = np.empty(len(positions), np.int64)
     for i in range(len(positions)):
-        own, other = positions[i, 0], positions[i, 1]
-        cells = (safe_moves(rules, own, other) if careful else 0) or playable(rules, own, other)
+        own, other = stones_of(positions, i)
+        cells = playable(rules, own, other)
+        if careful:
+            cells = sensible(rules, safe_moves(rules, own, other) or cells, own | other)
         result[i] = move_of(rules, pick(cells, scramble(seeds[i])))
     return result
 
 
-@kernel
 def stone_counts(positions: Positions) -> NDArray[np.int64]:
-    result = np.empty(len(positions), np.int64)
-    for i in range(len(positions)):
-        result[i] = count(positions[i, 0] | positions[i, 1])
-    return result
+    return np.bitwise_count(positions.copy().view(np.uint64)).sum(axis=1, dtype=np.int64)
 
 
 @kernel
@@ -91,7 +98,7 @@ def symmetric_keys(rules: Rules, positions: Positions) -> NDArray[np.int64]:
     """A well-spread number for each position that only its mirror image shares."""
     result = np.empty(len(positions), np.int64)
     for i in range(len(positions)):
-        own, other = positions[i, 0], positions[i, 1]
+        own, other = stones_of(positions, i)
         mirrored = position_key(rules, mirror(rules, own), mirror(rules, other))
         result[i] = scramble(min(position_key(rules, own, other), mirrored))
     return result
@@ -102,7 +109,7 @@ def to_boards(rules: Rules, positions: Positions) -> NDArray[np.float32]:
     """Shape (n, rows, columns), top row first: 1 for the mover's stones, -1 for the other's."""
     result = np.empty((len(positions), rules.rows, rules.columns), np.float32)
     for i in range(len(positions)):
-        own, other = positions[i, 0], positions[i, 1]
+        own, other = stones_of(positions, i)
         for row in range(rules.rows):
             for column in range(rules.columns):
                 cell = cell_at(rules, rules.rows - 1 - row, column)

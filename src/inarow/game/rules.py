@@ -1,66 +1,109 @@
-"""The rules of n-in-a-row with gravity, on bitboards.
+"""Which boards there are, and their names. bitboards.py plays on them."""
 
-A position is two sets of cells: `own`, the stones of the side to move, and `other`. Playing a
-cell turns `(own, other)` into `(other, own | cell)`. Each column has a spare bit on top, which
-stops lines from wrapping round:
-
-    5 12 19 26 33 40 47
-    4 11 18 25 32 39 46
-    3 10 17 24 31 38 45
-    2  9 16 23 30 37 44
-    1  8 15 22 29 36 43
-    0  7 14 21 28 35 42
-
-Search and training see a board only through these functions: sets of cells, and moves numbered
-from 0 to `rules.moves`. Nothing there assumes that a move is a column.
-"""
-
+import re
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numba import extending, types
 
 from inarow.errors import InputError
-from inarow.game.bits import Cells, index_of, scramble
-from inarow.jit import inline
+from inarow.game.wide import stored
+
+SIDES = range(3, 20)  # how many rows or columns a board may have
+SHORTEST_LINE = 3
 
 
 class Rules(NamedTuple):
+    """A board with gravity, where a move is a column."""
+
     rows: int
     columns: int
     k: int  # stones in a winning line
     moves: int  # how many different moves exist
-    bottom: Cells
-    board: Cells
+    # Two sets of cells: each an integer, or a tuple of words if the board needs several.
+    bottom: Any
+    board: Any
+
+    gravity = True  # type: ignore[misc]
 
     @property
-    def gravity(self) -> bool:
-        return True
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def words(self) -> int:
+        return np.size(self.board)
 
 
-def gravity_rules(rows: int, columns: int, k: int) -> Rules:
-    """Precondition: `(rows + 1) * columns` is at most 62, and a diagonal line fits."""
+class FreeRules(Rules):
+    """A board with free placement, where move m is cell m in reading order."""
+
+    gravity = False
+
+
+@extending.overload_attribute(types.BaseNamedTuple, "gravity")
+def _gravity(rules):  # type: ignore[no-untyped-def]
+    """In a kernel it is a constant, so neither kind of board pays for the other."""
+    gravity = rules.instance_class.gravity
+    return lambda rules: gravity
+
+
+@cache
+def board_rules(rows: int, columns: int, k: int, gravity: bool = True) -> Rules:
+    if rows not in SIDES or columns not in SIDES:
+        raise InputError(
+            f"a board has {SIDES[0]} to {SIDES[-1]} columns and rows, not {columns} and {rows}"
+        )
+    if not SHORTEST_LINE <= k <= max(rows, columns):
+        raise InputError(
+            f"k must be from {SHORTEST_LINE} to {max(rows, columns)} on that board, not {k}"
+        )
+    # There must be room for all cells, for a shift by the longest line, and for a sign.
+    words = (max((rows + 1) * columns, (rows + 2) * (k - 1)) + 1) // 64 + 1
     bottom = sum(1 << column * (rows + 1) for column in range(columns))
-    return Rules(rows, columns, k, columns, bottom, bottom * ((1 << rows) - 1))
+    sets = stored([bottom, bottom * ((1 << rows) - 1)], words).view(np.int64).reshape(2, -1)
+    fields = (tuple(cells) if words > 1 else cells[0] for cells in sets.tolist())
+    if gravity:
+        return Rules(rows, columns, k, columns, *fields)
+    return FreeRules(rows, columns, k, rows * columns, *fields)
 
 
-CONNECT_FOUR = gravity_rules(rows=6, columns=7, k=4)
-GAMES = {"connect4": CONNECT_FOUR}
+CONNECT_FOUR = board_rules(rows=6, columns=7, k=4)
+GAMES = {
+    "connect4": CONNECT_FOUR,
+    "tictactoe": board_rules(rows=3, columns=3, k=3, gravity=False),
+    "five_in_a_row": board_rules(rows=15, columns=15, k=5, gravity=False),
+}
+# Spellings are compared in small letters, without spaces, hyphens and underscores.
+_SPELLINGS = {
+    "7x6k4": ("connect4", "connectfour", "fourinarow", "4inarow"),
+    "3x3k3free": ("tictactoe", "noughtsandcrosses"),
+    "15x15k5free": ("fiveinarow", "5inarow", "gomoku"),
+}
+_SIZE = re.compile(r"(?:connect4)?(\d{1,4})x(\d{1,4})(?:k(\d{1,4})(free)?)?")
 
 
 def rules_of(game: str) -> Rules:
-    if game.lower() not in GAMES:
-        raise InputError(f"unknown game {game!r}: choose from {', '.join(GAMES)}")
-    return GAMES[game.lower()]
+    plain = re.sub(r"[\s_-]", "", game.lower())
+    plain = next((size for size, names in _SPELLINGS.items() if plain in names), plain)
+    if not (size := _SIZE.fullmatch(plain)):
+        raise InputError(
+            f"unknown game {game!r}: choose from {', '.join(GAMES)}, or give columns, rows and k, "
+            "as in 9x7k4, or 9x9k5_free for no gravity"
+        )
+    columns, rows, k, free = size.groups()
+    return board_rules(int(rows), int(columns), int(k or CONNECT_FOUR.k), not free)
 
 
 def name_of(rules: Rules) -> str:
-    return next(name for name, known in GAMES.items() if known == rules)
+    """The one name under which a board's models and games are kept."""
+    size = f"{rules.columns}x{rules.rows}k{rules.k}{'' if rules.gravity else '_free'}"
+    return next((name for name, known in GAMES.items() if known == rules), size)
 
 
 def winning_lines(rules: Rules) -> list[list[tuple[int, int]]]:
-    """The row and column of each cell of each line."""
+    """The row and column of each cell of each line. Row 0 is the bottom."""
     lines = (
         [(row + i * up, column + i * right) for i in range(rules.k)]
         for up, right in ((1, 0), (0, 1), (1, 1), (-1, 1))
@@ -68,113 +111,3 @@ def winning_lines(rules: Rules) -> list[list[tuple[int, int]]]:
         for column in range(rules.columns)
     )
     return [line for line in lines if 0 <= line[-1][0] < rules.rows and line[-1][1] < rules.columns]
-
-
-@cache
-def board_cells(rules: Rules) -> NDArray[np.int64]:
-    """Every cell in reading order, the top row first."""
-    rows, columns = reversed(range(rules.rows)), range(rules.columns)
-    return np.array([cell_at(rules, row, column) for row in rows for column in columns])
-
-
-@cache
-def line_cells(rules: Rules) -> NDArray[np.int64]:
-    """Each winning line as a set of cells."""
-    return np.array([sum(cell_at(rules, *cell) for cell in line) for line in winning_lines(rules)])
-
-
-@inline
-def cell_at(rules: Rules, row: int, column: int) -> Cells:
-    """Row 0 is the bottom."""
-    return 1 << (column * (rules.rows + 1) + row)
-
-
-@inline
-def playable(rules: Rules, own: Cells, other: Cells) -> Cells:
-    return ((own | other) + rules.bottom) & rules.board
-
-
-@inline
-def cell_of(rules: Rules, cells: Cells, move: int) -> Cells:
-    """The one of the playable `cells` that `move` takes, or no cell."""
-    return cells & (((1 << rules.rows) - 1) << (move * (rules.rows + 1)))
-
-
-@inline
-def move_of(rules: Rules, cell: Cells) -> int:
-    return index_of(cell) // (rules.rows + 1)
-
-
-@inline
-def has_line(rules: Rules, stones: Cells) -> bool:
-    return (completing_cells(rules, stones) & stones) != 0
-
-
-@inline
-def completing_cells(rules: Rules, stones: Cells) -> Cells:
-    """The cells, taken or not, where a stone would have the rest of a line in `stones`."""
-    # With constants the compiler unrolls the loops, so Connect Four gets a copy of its own.
-    if rules.k == 4 and rules.rows == 6:
-        return _completing(stones, 4, 6) & rules.board
-    return _completing(stones, rules.k, rules.rows) & rules.board
-
-
-@inline
-def _completing(stones: Cells, k: int, rows: int) -> Cells:
-    return (
-        _completing_along(stones, k, 1)
-        | _completing_along(stones, k, rows)
-        | _completing_along(stones, k, rows + 1)
-        | _completing_along(stones, k, rows + 2)
-    )
-
-
-@inline
-def _completing_along(stones: Cells, k: int, step: int) -> Cells:
-    cells = 0
-    for gap in range(k):
-        line = -1
-        for behind in range(gap):
-            line &= stones << (step * (behind + 1))
-        for ahead in range(k - 1 - gap):
-            line &= stones >> (step * (ahead + 1))
-        cells |= line
-    return cells
-
-
-@inline
-def winning_moves(rules: Rules, own: Cells, other: Cells) -> Cells:
-    return playable(rules, own, other) & completing_cells(rules, own)
-
-
-@inline
-def safe_moves(rules: Rules, own: Cells, other: Cells) -> Cells:
-    """The playable cells that leave the opponent no immediate win."""
-    cells = playable(rules, own, other)
-    threats = completing_cells(rules, other) & ~(own | other)
-    blocks = cells & threats
-    if blocks & (blocks - 1):
-        return 0
-    if blocks:
-        cells = blocks
-    return cells & ~(threats >> 1)
-
-
-@inline
-def mirror(rules: Rules, cells: Cells) -> Cells:
-    height = rules.rows + 1
-    mirrored = 0
-    for column in range(rules.columns):
-        mirrored = (mirrored << height) | ((cells >> (column * height)) & ((1 << height) - 1))
-    return mirrored
-
-
-@inline
-def mirror_move(rules: Rules, move: int) -> int:
-    return rules.columns - 1 - move
-
-
-@inline
-def position_key(rules: Rules, own: Cells, other: Cells) -> int:
-    """A well-spread number that no other position has."""
-    return scramble(own + (own | other) + rules.bottom)

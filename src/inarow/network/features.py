@@ -23,20 +23,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.bits import Cells, count
-from inarow.game.positions import Floats, Positions
-from inarow.game.rules import (
-    Rules,
-    board_cells,
-    cell_of,
+from inarow.game.bitboards import (
     completing_cells,
-    line_cells,
+    in_column,
     mirror,
     mirror_move,
     playable,
     safe_moves,
     winning_moves,
 )
+from inarow.game.bits import Cells, CellSets, count
+from inarow.game.lines import board_cells, line_cells, move_cells
+from inarow.game.positions import Floats, Positions, stones_of
+from inarow.game.rules import Rules
 from inarow.jit import inline, kernel
 
 Flags = NDArray[np.uint8]
@@ -51,7 +50,7 @@ class Encoded(NamedTuple):
 
 
 def feature_count(rules: Rules) -> int:
-    return 1 + 2 * rules.moves + 5 * len(board_cells(rules)) + 4 * len(line_cells(rules))
+    return 1 + 2 * rules.moves + 5 * rules.cells + 4 * len(line_cells(rules))
 
 
 def output_count(rules: Rules) -> int:
@@ -61,7 +60,7 @@ def output_count(rules: Rules) -> int:
 def encode(rules: Rules, positions: Positions) -> Encoded:
     size = len(positions)
     encoded = Encoded(np.empty((size, feature_count(rules)), np.uint8), np.empty(size, np.bool_))
-    _encode(rules, board_cells(rules), line_cells(rules), positions, *encoded)
+    _encode(rules, move_cells(rules), board_cells(rules), line_cells(rules), positions, *encoded)
     return encoded
 
 
@@ -95,22 +94,23 @@ def policies_as_seen(rules: Rules, mirrored: NDArray[np.bool_], policies: Flags)
 @inline
 def _encode(
     rules: Rules,
-    cells: NDArray[np.int64],
-    lines: NDArray[np.int64],
+    moves: CellSets,
+    cells: CellSets,
+    lines: CellSets,
     positions: Positions,
     features: Flags,
     mirrored: NDArray[np.bool_],
 ) -> None:
     for i in range(len(positions)):
-        own, other = positions[i, 0], positions[i, 1]
+        own, other = stones_of(positions, i)
         mirrored[i] = _lean(rules, own, other) > 0
         if mirrored[i]:
             own, other = mirror(rules, own), mirror(rules, other)
         second, empty = count(own | other) & 1, ~(own | other)
         row, at = features[i], 1
         row[SECOND_TO_MOVE] = second
-        at += _put_moves(rules, winning_moves(rules, own, other), row[at:])
-        at += _put_moves(rules, safe_moves(rules, own, other), row[at:])
+        at += _put_cells(moves, winning_moves(rules, own, other), row[at:])
+        at += _put_cells(moves, safe_moves(rules, own, other), row[at:])
         at += _put_cells(cells, playable(rules, own, other), row[at:])
         ours, theirs = (other, own) if second else (own, other)
         for _ in range(2):
@@ -124,29 +124,22 @@ def _encode(
 @inline
 def _lean(rules: Rules, own: Cells, other: Cells) -> int:
     lean = 0
-    for move in range(rules.moves):
-        weight = LEAN_OF_ANY * count(cell_of(rules, own | other, move))
-        weight += LEAN_OF_OWN * count(cell_of(rules, own, move))
-        lean += weight * (move - mirror_move(rules, move))
+    for column in range(rules.columns):
+        weight = LEAN_OF_ANY * count(in_column(rules, own | other, column))
+        weight += LEAN_OF_OWN * count(in_column(rules, own, column))
+        lean += weight * (2 * column + 1 - rules.columns)
     return lean
 
 
 @inline
-def _put_moves(rules: Rules, chosen: Cells, out: Flags) -> int:
-    for move in range(rules.moves):
-        out[move] = cell_of(rules, chosen, move) != 0
-    return rules.moves
-
-
-@inline
-def _put_cells(cells: NDArray[np.int64], chosen: Cells, out: Flags) -> int:
+def _put_cells(cells: CellSets, chosen: Cells, out: Flags) -> int:
     for i in range(len(cells)):
         out[i] = chosen & cells[i] != 0
     return len(cells)
 
 
 @inline
-def _put_lines(lines: NDArray[np.int64], ours: Cells, theirs: Cells, least: int, out: Flags) -> int:
+def _put_lines(lines: CellSets, ours: Cells, theirs: Cells, least: int, out: Flags) -> int:
     for i in range(len(lines)):
         out[i] = (count(ours & lines[i]) >= least) & (theirs & lines[i] == 0)
     return len(lines)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from inarow.game.rules import Rules, winning_lines
+from inarow.game.lines import line_places
+from inarow.game.rules import Rules
 from inarow.network.features import LEAN_OF_ANY, LEAN_OF_OWN
 from inarow.network.onnx_writer import Graph, write_network
 from inarow.network.tensorflow import keras
@@ -26,7 +27,7 @@ def board_graph(rules: Rules, network: keras.Model) -> bytes:
 
     moves = rules.moves
     logits = _blend(graph, second, part(moves, moves), part(0, moves))
-    unmirrored = graph.op("MatMul", logits, np.eye(moves)[::-1])
+    unmirrored = graph.op("MatMul", logits, _flip(rules, moves))
     graph.op("Identity", _blend(graph, mirrored, unmirrored, logits), name="logits")
     value = graph.op("Mul", graph.op("Tanh", part(2 * moves, 1)), side)
     graph.op("Squeeze", value, [1], name="value")
@@ -44,18 +45,25 @@ def _lean_left(graph: Graph, rules: Rules, board: str) -> tuple[str, str]:
         graph.op("MatMul", graph.op("Relu", board), LEAN_OF_OWN * offsets),
     )
     mirrored = _step(graph, lean)
-    flip = np.kron(np.eye(rules.rows), np.eye(rules.columns)[::-1])
+    flip = _flip(rules, rules.cells)
     return _blend(graph, mirrored, graph.op("MatMul", board, flip), board), mirrored
 
 
+def _flip(rules: Rules, size: int) -> NDArray[np.floating]:
+    """The matrix that mirrors one row, or several in reading order."""
+    return np.kron(np.eye(size // rules.columns), np.eye(rules.columns)[::-1])
+
+
 def _features(graph: Graph, rules: Rules, board: str, second: str, side: str) -> str:
-    lines, size = _line_table(rules), rules.rows * rules.columns
+    lines, size = _line_table(rules), rules.cells
     upward = np.eye(size, k=-rules.columns)  # moves each cell's entry to the cell above it
     columns = np.tile(np.eye(rules.columns), (rules.rows, 1))
     taken = graph.op("Abs", board)
     empty = graph.op("Sub", 1.0, taken)
-    supported = graph.op("Gemm", taken, upward, 1 - upward.sum(axis=0))
-    playable = graph.op("Mul", supported, empty)
+    playable = empty
+    if rules.gravity:
+        supported = graph.op("Gemm", taken, upward, 1 - upward.sum(axis=0))
+        playable = graph.op("Mul", supported, empty)
 
     colours = graph.op("Mul", board, side)
     stones = graph.op("Relu", colours), graph.op("Relu", graph.op("Neg", colours))
@@ -71,20 +79,15 @@ def _features(graph: Graph, rules: Rules, board: str, second: str, side: str) ->
     threats = _blend(graph, second, *completing)
     blocks = graph.op("Mul", threats, playable)
     blocks_missed = graph.op("Sub", _row_sums(graph, blocks), blocks)
-    dangers = graph.op("Gemm", threats, upward.T, blocks_missed)
+    dangers = graph.op("Gemm", threats, upward.T, blocks_missed) if rules.gravity else blocks_missed
     safe = graph.op("Relu", graph.op("Sub", playable, dangers))
-    by_move = [graph.op("MatMul", cells, columns) for cells in (wins, safe)]
+    by_move = [graph.op("MatMul", x, columns) if rules.gravity else x for x in (wins, safe)]
     return graph.op("Concat", second, *by_move, playable, *planes, axis=1)
 
 
 def _line_table(rules: Rules) -> NDArray[np.float64]:
     """Shape (cells, lines): 1 where the cell lies on the line."""
-    lines = winning_lines(rules)
-    table = np.zeros((rules.rows, rules.columns, len(lines)))
-    for number, line in enumerate(lines):
-        for row, column in line:
-            table[rules.rows - 1 - row, column, number] = 1
-    return table.reshape(-1, len(lines))
+    return np.ascontiguousarray(np.eye(rules.cells)[line_places(rules)].sum(axis=1).T)
 
 
 def _step(graph: Graph, whole_numbers: str, least: int = 1) -> str:

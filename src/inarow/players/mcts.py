@@ -7,6 +7,7 @@ import numpy as np
 from inarow.game.positions import Positions, Seeds, legal_moves
 from inarow.game.rules import Rules
 from inarow.players.base import Choices, choose_best
+from inarow.players.limits import check_sims
 from inarow.search.rollouts import root_statistics
 
 
@@ -16,6 +17,9 @@ class MctsPlayer:
 
     rules: Rules
     sims: int
+
+    def __post_init__(self) -> None:
+        check_sims(self.rules, self.sims)
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
         visits, means = root_statistics(self.rules, positions, seeds, self.sims)

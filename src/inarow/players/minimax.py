@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from inarow.game.positions import Positions, Seeds
-from inarow.game.rules import Rules, line_cells
+from inarow.game.rules import Rules
 from inarow.players.base import Choices, choose_best, softmax
+from inarow.players.limits import check_depth
 from inarow.search.minimax import WIN, move_scores
 
 # A pupil sees points as probabilities and outcomes, on these scales.
@@ -21,8 +22,11 @@ class MinimaxPlayer:
     rules: Rules
     depth: int
 
+    def __post_init__(self) -> None:
+        check_depth(self.rules, self.depth)
+
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
-        scores = move_scores(self.rules, line_cells(self.rules), positions, self.depth)
+        scores = move_scores(self.rules, positions, self.depth)
         best = np.nanmax(scores, axis=1)
         choices = choose_best(scores, seeds, np.tanh(best / VALUE_POINTS))
         soft = softmax(np.where(np.isnan(scores), -np.inf, scores / POLICY_POINTS))

@@ -9,6 +9,7 @@ from inarow.game.positions import Floats, Positions, Seeds, legal_moves
 from inarow.game.rules import Rules
 from inarow.network.model import Model
 from inarow.players.base import Choices, Player, choose_best, softmax
+from inarow.players.limits import check_sims
 from inarow.search.guided import Evaluate, Findings, Memory, Search, new_memory, search
 
 
@@ -44,6 +45,9 @@ class SearchPlayer:
     # The policy to learn is a softmax of these multiples of the log priors and the moves' means.
     prior_weight: float = 0.5
     mean_weight: float = 8.0
+
+    def __post_init__(self) -> None:
+        check_sims(self.rules, self.search.sims)
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
         memory = self.memory or new_memory(self.rules, 0)

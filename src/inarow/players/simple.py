@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inarow.game.positions import Floats, Positions, Seeds, legal_moves
-from inarow.game.rules import Rules, cell_of, playable, winning_moves
+from inarow.game.bitboards import cell_of, playable, winning_moves
+from inarow.game.positions import Floats, Positions, Seeds, legal_moves, stones_of
+from inarow.game.rules import Rules
 from inarow.jit import kernel
 from inarow.players.base import Choices, choose_best
 
@@ -21,14 +22,24 @@ class RandomPlayer:
 
 @dataclass(frozen=True)
 class FixedPlayer:
-    """Ignores the board: fills the middle column, then its neighbours, the left one first."""
+    """Ignores the board: fills the middle column, then its neighbours, the left one first.
+
+    Without gravity it fills each column from the middle outwards too.
+    """
 
     rules: Rules
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
-        offsets = np.arange(self.rules.moves, dtype=np.float32) - self.rules.moves // 2
-        scores = 0 - (2 * np.abs(offsets) - (offsets < 0))
-        return choose_best(np.where(legal_moves(self.rules, positions), scores, np.nan), seeds)
+        rules = self.rules
+        scores = _outwards(rules.columns)
+        if not rules.gravity:
+            scores = (rules.rows * scores + _outwards(rules.rows)[:, None]).ravel()
+        return choose_best(np.where(legal_moves(rules, positions), scores, np.nan), seeds)
+
+
+def _outwards(size: int) -> Floats:
+    offsets = np.arange(size, dtype=np.float32) - size // 2
+    return 0 - (2 * np.abs(offsets) - (offsets < 0))
 
 
 @dataclass(frozen=True)
@@ -45,7 +56,7 @@ class BasicPlayer:
 def _wins_and_blocks(rules: Rules, positions: Positions) -> Floats:
     scores = np.full((len(positions), rules.moves), np.nan, np.float32)
     for i in range(len(positions)):
-        own, other = positions[i, 0], positions[i, 1]
+        own, other = stones_of(positions, i)
         wins, blocks = winning_moves(rules, own, other), winning_moves(rules, other, own)
         for move in range(rules.moves):
             cell = cell_of(rules, playable(rules, own, other), move)

@@ -6,8 +6,9 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.game.bitboards import cell_at, mirror
 from inarow.game.bits import Cells
-from inarow.game.rules import CONNECT_FOUR, cell_at, mirror
+from inarow.game.rules import CONNECT_FOUR
 from inarow.jit import inline
 
 BOOK_STONES = 12

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.positions import Floats, Positions
-from inarow.game.rules import Rules, cell_of, playable, position_key, winning_moves
+from inarow.game.bitboards import cell_of, playable, position_key, winning_moves
+from inarow.game.positions import Floats, Positions, stones_of
+from inarow.game.rules import Rules
 from inarow.jit import inline
 from inarow.search.tree import (
     EDGE,
-    NODE,
     NONE,
     ROOT,
     Record,
@@ -24,14 +24,16 @@ from inarow.search.tree import (
     back_up,
     create,
     find,
+    node_type,
     select,
+    stones_at,
 )
 
 # From positions to the logits of their moves, and their values.
 Evaluate = Callable[[Positions], tuple[Floats, Floats]]
 
 SLOTS = 128  # enough for fast matrix products, few enough to stay in the processor's cache
-MOST_NODES = 2**20  # in all slots together
+MOST_EDGES = 7 * 2**20  # in all slots together
 WALKS_PER_SIM = 3  # a walk that ends on a known position adds no node, so walks need a limit too
 
 SLOT = np.dtype(
@@ -47,7 +49,7 @@ class Search(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """For each position and move. A move that loses at once has no prior and is proven."""
+    """For each position and move. One without an edge has no prior, and counts as proven lost."""
 
     priors: Floats
     visits: Floats
@@ -73,8 +75,9 @@ class Forest(NamedTuple):
 
 
 def new_memory(rules: Rules, bits: int) -> Memory:
-    outputs = np.zeros((2**bits, rules.moves + 1), np.float32)
-    return Memory(np.zeros(2**bits, np.int64), outputs)
+    """With `2 ** bits` entries for Connect Four, and as many as take that room for other boards."""
+    size = 2 ** max(0, bits + 3 - rules.moves.bit_length())
+    return Memory(np.zeros(size, np.int64), np.zeros((size, rules.moves + 1), np.float32))
 
 
 def search(
@@ -87,22 +90,22 @@ def search(
         np.full(shape, -1, np.float32),
         np.ones(shape, np.bool_),
     )
-    forest = _new_forest(rules, settings.sims, len(positions))
+    forest = _new_forest(rules, settings.sims, positions)
     logits, values = np.empty((0, rules.moves), np.float32), np.empty(0, np.float32)
     while waiting := _round(rules, settings, forest, memory, positions, logits, values, findings):
         logits, values = evaluate(forest.leaves[:waiting])
     return findings
 
 
-def _new_forest(rules: Rules, sims: int, positions: int) -> Forest:
-    size = max(1, min(SLOTS, positions, MOST_NODES // sims))
+def _new_forest(rules: Rules, sims: int, positions: Positions) -> Forest:
+    size = max(1, min(SLOTS, len(positions), MOST_EDGES // (sims * rules.moves)))
     return Forest(
         np.full(size, NONE, SLOT),
-        np.empty((size, sims), NODE),
+        np.empty((size, sims), node_type(positions.dtype)),
         np.empty((size, sims, rules.moves), EDGE),
         np.empty((size, 2 << sims.bit_length()), np.int32),
-        np.empty((size, rules.rows * rules.columns, 2), np.int32),
-        np.empty((size, 2), np.int64),
+        np.empty((size, rules.cells, 2), np.int32),
+        np.empty((size, 2), positions.dtype),
         np.zeros(1, np.int64),
     )
 
@@ -149,7 +152,7 @@ def _round(
 def _plant(
     rules: Rules, tree: Tree, slot: Record, positions: Positions, findings: Findings
 ) -> None:
-    own, other = positions[slot.position, 0], positions[slot.position, 1]
+    own, other = stones_of(positions, slot.position)
     wins = winning_moves(rules, own, other)
     if wins:
         for move in range(rules.moves):
@@ -199,8 +202,8 @@ def _walk(rules: Rules, settings: Search, tree: Tree, slot: Record) -> None:
 @inline
 def _link(rules: Rules, tree: Tree, slot: Record, node: Record, edge: Record) -> bool:
     """Gives an edge its child, and says whether that is a new position."""
-    cell = cell_of(rules, playable(rules, node.own, node.other), edge.move)
-    own, other = node.other, node.own | cell
+    own, other = stones_at(node)
+    own, other = other, own | cell_of(rules, playable(rules, own, other), edge.move)
     place = find(rules, tree, own, other)
     is_new = tree.table[place] == NONE
     if is_new:
@@ -222,7 +225,8 @@ def _remember(
     value: float,
 ) -> None:
     node, edges = tree.nodes[leaf], tree.edges[leaf]
-    key = position_key(rules, node.own, node.other)
+    own, other = stones_at(node)
+    key = position_key(rules, own, other)
     place = key & (len(memory.keys) - 1)
     memory.keys[place] = key
     outputs = memory.outputs[place]
@@ -241,7 +245,8 @@ def _remember(
 def _recall(rules: Rules, tree: Tree, slot: Record, memory: Memory) -> bool:
     """Finishes the slot's walk, if the network's answer for its leaf is in memory."""
     node = tree.nodes[slot.leaf]
-    key = position_key(rules, node.own, node.other)
+    own, other = stones_at(node)
+    key = position_key(rules, own, other)
     place = key & (len(memory.keys) - 1)
     if memory.keys[place] != key:
         return False

@@ -1,42 +1,82 @@
-"""Depth-limited minimax with alpha-beta pruning and a pattern score."""
+"""Depth-limited minimax with alpha-beta pruning and a pattern score.
+
+On a board with many moves it follows only a shortlist of them, or it could not look far at all.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.bits import Cells, count, lowest
-from inarow.game.positions import Positions
-from inarow.game.rules import Rules, cell_of, completing_cells, has_line, playable, safe_moves
+from inarow.game.bitboards import (
+    FEW_MOVES,
+    cell_of,
+    completing_cells,
+    has_line,
+    playable,
+    safe_moves,
+    winning_moves,
+)
+from inarow.game.bits import Cells, CellSets, count, index_of, lowest
+from inarow.game.lines import graded_cells, line_cells
+from inarow.game.positions import Floats, Positions, stones_of
+from inarow.game.rules import Rules
+from inarow.game.wide import load
 from inarow.jit import inline, kernel
 
 # A win counts for more than any sum of patterns, and for more the sooner it comes.
 WIN = 1_000_000
 INFINITY = 2 * WIN
 THREE, TWO = 100, 10
+SHORTLIST = 6
+UNSEEN = -WIN  # the score of a move that is not on it
 
-FRAME = np.dtype([(name, np.int64) for name in ("own", "other", "untried", "alpha", "beta")])
+Heat = np.ndarray | None  # room to rate each cell, by its bit; None if all moves are tried
 
 
-@kernel
-def move_scores(
-    rules: Rules, lines: NDArray[np.int64], positions: Positions, depth: int
-) -> NDArray[np.float32]:
+def moves_tried(rules: Rules) -> int:
+    """The most moves that are followed from one position."""
+    return rules.moves if rules.moves <= FEW_MOVES else SHORTLIST
+
+
+def move_scores(rules: Rules, positions: Positions, depth: int) -> Floats:
     """The minimax score of every move, looking `depth` plies ahead, that move included."""
+    sets = [(name, positions.dtype) for name in ("own", "other", "untried")]
+    stack = np.empty(depth, [*sets, ("alpha", np.int64), ("beta", np.int64)])
+    # For each ply, sets of cells in the order in which to try them. The best first prunes more.
+    order = np.tile(np.resize(graded_cells(rules), SHORTLIST), (depth, 1))
+    heat = np.empty(64 * rules.words, np.int64) if moves_tried(rules) < rules.moves else None
     scores = np.full((len(positions), rules.moves), np.nan, np.float32)
-    stack = np.empty(depth, FRAME)
-    rings = _rings(rules, lines)
-    for i in range(len(positions)):
-        own, other = positions[i, 0], positions[i, 1]
-        for move in range(rules.moves):
-            cell = cell_of(rules, playable(rules, own, other), move)
-            if cell and has_line(rules, own | cell):
-                scores[i, move] = WIN - 1
-            elif cell:
-                scores[i, move] = -_negamax(rules, lines, rings, stack, other, own | cell)
+    _score_each(rules, line_cells(rules), order, heat, stack, positions, scores)
     return scores
 
 
+@kernel
+def _score_each(
+    rules: Rules,
+    lines: CellSets,
+    order: CellSets,
+    heat: Heat,
+    stack: NDArray,
+    positions: Positions,
+    scores: Floats,
+) -> None:
+    for i in range(len(positions)):
+        own, other = stones_of(positions, i)
+        cells = tried = playable(rules, own, other)
+        if heat is not None:
+            urgent = winning_moves(rules, own, other) or safe_moves(rules, own, other) or cells
+            tried = _shortlist(lines, heat, own, other, urgent, order[0])
+        for move in range(rules.moves):
+            cell = cell_of(rules, cells, move)
+            if cell & ~tried:
+                scores[i, move] = UNSEEN
+            elif cell and has_line(rules, own | cell):
+                scores[i, move] = WIN - 1
+            elif cell:
+                scores[i, move] = -_negamax(rules, lines, order, heat, stack, other, own | cell)
+
+
 @inline
-def pattern_score(rules: Rules, lines: NDArray[np.int64], own: Cells, other: Cells) -> int:
+def pattern_score(rules: Rules, lines: CellSets, own: Cells, other: Cells) -> int:
     """Points for lines that one side alone holds and is one or two stones short of filling."""
     score = 0
     for i in range(len(lines)):
@@ -47,24 +87,39 @@ def pattern_score(rules: Rules, lines: NDArray[np.int64], own: Cells, other: Cel
     return score
 
 
-@kernel
-def _rings(rules: Rules, lines: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Cells in four grades, by how many lines cross them. Trying the best first prunes more."""
-    crossings = np.zeros(63, np.int64)
-    for bit in range(63):
-        for line in lines:
-            crossings[bit] += (line >> bit) & 1
-    rings = np.zeros(4, np.int64)
-    for bit in range(63):
-        rings[3 - 4 * crossings[bit] // (crossings.max() + 1)] |= 1 << bit
-    return rings
+@inline
+def _shortlist(
+    lines: CellSets, heat: np.ndarray, own: Cells, other: Cells, cells: Cells, best: CellSets
+) -> Cells:
+    """Those of the `cells` whose open lines hold most stones, which it also lists in `best`."""
+    for bit in range(len(heat)):
+        heat[bit] = 0
+    taken = own | other
+    for i in range(len(lines)):
+        # On an empty board every line counts, which favours the middle.
+        if not taken or (own & lines[i] == 0) != (other & lines[i] == 0):
+            weight, rest = 8 ** count(taken & lines[i]), cells & lines[i]
+            while rest:
+                heat[index_of(lowest(rest))] += weight
+                rest &= rest - 1
+    left = cells
+    for place in range(len(best)):
+        hottest, most, rest = left, -1, left
+        while rest:
+            if heat[index_of(lowest(rest))] > most:
+                hottest, most = lowest(rest), heat[index_of(lowest(rest))]
+            rest &= rest - 1
+        best[place] = hottest
+        left ^= hottest
+    return cells ^ left
 
 
 @inline
 def _negamax(
     rules: Rules,
-    lines: NDArray[np.int64],
-    rings: NDArray[np.int64],
+    lines: CellSets,
+    order: CellSets,
+    heat: Heat,
     stack: NDArray,
     own: Cells,
     other: Cells,
@@ -74,7 +129,7 @@ def _negamax(
     while True:
         plies_left = len(stack) - ply
         cells = playable(rules, own, other)
-        untried = 0
+        untried = cells & 0
         if not cells:
             score = 0
         elif plies_left == 0:
@@ -84,6 +139,9 @@ def _negamax(
         else:
             untried = safe_moves(rules, own, other) if plies_left > 1 else cells
             score = (ply + 2) - WIN  # stands only if no move is safe
+            if heat is not None:
+                best = order[ply, : SHORTLIST if plies_left > 1 else 1]
+                untried = _shortlist(lines, heat, own, other, untried, best)
         if untried:
             frame = stack[ply]
             frame.own, frame.other, frame.untried = own, other, untried
@@ -95,13 +153,19 @@ def _negamax(
                     return score
                 frame = stack[ply]
                 score = frame.alpha = max(frame.alpha, -score)
-                if frame.untried and frame.alpha < frame.beta:
+                if load(frame.untried) and frame.alpha < frame.beta:
                     break
         frame = stack[ply]
-        ring = 0
-        while not frame.untried & rings[ring]:
-            ring += 1
-        cell = lowest(frame.untried & rings[ring])
+        cell = first_of(load(frame.untried), order[ply])
         frame.untried ^= cell
-        own, other, alpha, beta = frame.other, frame.own | cell, -frame.beta, -frame.alpha
+        own, other, alpha, beta = load(frame.other), frame.own | cell, -frame.beta, -frame.alpha
         ply += 1
+
+
+@inline
+def first_of(cells: Cells, order: CellSets) -> Cells:
+    """One of the cells, from the first set that has any. Precondition: some set has."""
+    place = 0
+    while not cells & order[place]:
+        place += 1
+    return lowest(cells & order[place])

@@ -1,33 +1,41 @@
 """Plain Monte Carlo tree search: UCT, with one uniformly random rollout for each simulation."""
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.game.bitboards import cell_of, has_line, move_of, playable, sensible, winning_moves
 from inarow.game.bits import Cells, pick, scramble
-from inarow.game.positions import Positions, Seeds
-from inarow.game.rules import Rules, cell_of, has_line, move_of, playable, winning_moves
+from inarow.game.positions import Positions, Seeds, stones_of
+from inarow.game.rules import Rules
+from inarow.game.wide import load
 from inarow.jit import inline, kernel
 
 EXPLORATION = math.sqrt(2)  # for outcomes from -1 to 1
 
-# A node's outcomes are those of the side that moved into it. Its children lie side by side, one
-# for each move, and are set aside on its second visit, which most nodes never get.
-_NODE = np.dtype(
-    [
-        ("untried", np.int64),  # cells
+_NEVER = -1000.0  # the mean of a move that may not be played
+_MOVE_BITS = 10
+
+
+@cache
+def _node_type(cells: np.dtype) -> np.dtype:
+    """A node's outcomes are those of the side that moved into it.
+
+    Its children lie side by side, one for each move, and are set aside on its second visit, which
+    most nodes never get.
+    """
+    fields = [
+        ("untried", cells),
         ("children", np.int32),  # the first one's index, or 0
         ("visits", np.int32),
         ("total", np.int32),
         ("mean", np.float32),
         ("doubt", np.float32),  # EXPLORATION / sqrt(visits)
         ("urge", np.float32),  # sqrt(log(visits))
-    ],
-    align=True,
-)
-_NEVER = -1000.0  # the mean of a move that may not be played
-_MOVE_BITS = 10
+    ]
+    return np.dtype(fields, align=True)
 
 
 def root_statistics(
@@ -35,8 +43,8 @@ def root_statistics(
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Each move's visits and mean outcome, both of shape (n, moves), and 0 if it was not tried."""
     visits, means = np.zeros((2, len(positions), rules.moves), np.float32)
-    nodes = np.empty(1 + sims * rules.moves, _NODE)
-    path = np.empty(1 + rules.rows * rules.columns, np.int64)
+    nodes = np.empty(1 + sims * rules.moves, _node_type(positions.dtype))
+    path = np.empty(1 + rules.cells, np.int64)
     _search_each(rules, positions, seeds, sims, nodes, path, visits, means)
     return visits, means
 
@@ -53,11 +61,11 @@ def _search_each(
     means: np.ndarray,
 ) -> None:
     for i in range(len(positions)):
-        own, other, seed = positions[i, 0], positions[i, 1], seeds[i]
+        (own, other), seed = stones_of(positions, i), seeds[i]
         # Visit counts alone can miss an immediate win when simulations are few.
         cells = winning_moves(rules, own, other) or playable(rules, own, other)
         nodes[0].visits, nodes[0].total = 0, 0
-        size = _expand(rules, nodes, 0, 1, cells)
+        size = _expand(rules, nodes, 0, 1, sensible(rules, cells, own | other))
         for _ in range(sims):
             seed = scramble(seed)
             size = _simulate(rules, nodes, path, size, own, other, seed)
@@ -85,10 +93,10 @@ def _simulate(
         if not node.children:
             if has_line(rules, other) or not cells:
                 break
-            size = _expand(rules, nodes, index, size, cells)
-        is_new = node.untried != 0
+            size = _expand(rules, nodes, index, size, sensible(rules, cells, own | other))
+        is_new = load(node.untried) != 0
         if is_new:
-            cell = pick(node.untried, seed)
+            cell = pick(load(node.untried), seed)
             node.untried ^= cell
             move = move_of(rules, cell)
         else:
@@ -135,7 +143,7 @@ def _rollout(rules: Rules, own: Cells, other: Cells, seed: int) -> int:
         if not cells:
             return 0
         # Drawing again after an illegal move is uniform too, and quicker than `pick`.
-        cell = 0
+        cell = cells & 0
         while not cell:
             seed = seed * 6364136223846793005 + 1442695040888963407  # Knuth's generator
             cell = cell_of(rules, cells, (((seed >> 32) & 0xFFFFFFFF) * rules.moves) >> 32)

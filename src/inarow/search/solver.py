@@ -1,4 +1,4 @@
-"""An exact Connect Four solver.
+"""An exact Connect Four solver. Small boards have small_solver.py, and large ones none.
 
 Scores follow Pascal Pons: 0 is a draw, a win is 22 less the winner's stones at the end, and a loss
 the negative. Each search asks only whether a score reaches a target, and a few of them find it.
@@ -12,11 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from inarow.game.bits import Cells, count, intrinsic, lowest
-from inarow.game.positions import Positions
-from inarow.game.rules import (
-    CONNECT_FOUR,
-    Rules,
+from inarow.game.bitboards import (
     cell_of,
     completing_cells,
     has_line,
@@ -25,8 +21,13 @@ from inarow.game.rules import (
     safe_moves,
     winning_moves,
 )
+from inarow.game.bits import Cells, count, lowest
+from inarow.game.positions import Positions
+from inarow.game.rules import CONNECT_FOUR, Rules
+from inarow.game.wide import intrinsic
 from inarow.jit import inline, kernel
 from inarow.search.book import BOOK_STONES, Book, look_up, win_score
+from inarow.search.small_solver import is_small
 
 # Proven bounds, in buckets of two. An entry is one word that holds its whole key, so threads can
 # share a table without locks, and what it holds changes the time taken but never an answer.
@@ -51,7 +52,7 @@ _STACK_WORDS = _FRAME * _CELLS
 
 def has_solver(rules: Rules) -> bool:
     """Whether positions can be solved exactly, which `perfect` and the exam need."""
-    return rules == CONNECT_FOUR
+    return rules == CONNECT_FOUR or is_small(rules)
 
 
 def new_table(bits: int) -> Table:

@@ -4,28 +4,18 @@ Move orders that reach the same position share a node, so a tree is really a gra
 therefore worked out afresh from its edges on each visit, instead of being summed up over time.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.game.bitboards import move_of, playable, position_key, safe_moves, sensible
 from inarow.game.bits import Cells, lowest
-from inarow.game.rules import Rules, move_of, playable, position_key, safe_moves
+from inarow.game.rules import Rules
+from inarow.game.wide import load
 from inarow.jit import inline
 
-# Values are from the side of the node's mover. A proven value is exactly -1, 0 or 1.
-NODE = np.dtype(
-    [
-        ("own", np.int64),
-        ("other", np.int64),
-        ("value", np.float32),  # the network's
-        ("mean", np.float32),  # the search's
-        ("visits", np.float32),
-        ("edges", np.int16),
-        ("proven", np.bool_),
-    ],
-    align=True,
-)
 EDGE = np.dtype(
     [
         ("prior", np.float32),
@@ -43,11 +33,31 @@ Record = Any  # one entry of such an array, whose fields Numba reads as attribut
 Records = Any
 
 
+@cache
+def node_type(cells: np.dtype) -> np.dtype:
+    """Values are from the side of the node's mover. A proven value is exactly -1, 0 or 1."""
+    fields = [
+        ("own", cells),
+        ("other", cells),
+        ("value", np.float32),  # the network's
+        ("mean", np.float32),  # the search's
+        ("visits", np.float32),
+        ("edges", np.int16),
+        ("proven", np.bool_),
+    ]
+    return np.dtype(fields, align=True)
+
+
 class Tree(NamedTuple):
     nodes: Records  # (capacity,)
     edges: Records  # (capacity, moves), of which a node uses the first `edges`
     table: NDArray[np.int32]  # (a power of two,) a hash table from position to node
     path: NDArray[np.int32]  # (cells, 2) the node and edge of each step down from the root
+
+
+@inline
+def stones_at(node: Record) -> tuple[Cells, Cells]:
+    return load(node.own), load(node.other)
 
 
 @inline
@@ -65,14 +75,14 @@ def find(rules: Rules, tree: Tree, own: Cells, other: Cells) -> int:
 
 @inline
 def create(rules: Rules, tree: Tree, number: int, own: Cells, other: Cells) -> None:
-    """Adds a node with an edge for each move that does not lose at once.
+    """Adds a node with an edge for each sensible move that does not lose at once.
 
     Only such moves are followed, so the mover never has a win in one. These two plies are all the
     lookahead that a node gets.
     """
     node = tree.nodes[number]
     node.own, node.other, node.value, node.visits, node.edges = own, other, 0, 0, 0
-    cells = safe_moves(rules, own, other)
+    cells = sensible(rules, safe_moves(rules, own, other), own | other)
     node.proven = cells == 0
     node.mean = -1 if node.proven and playable(rules, own, other) else 0
     while cells:

@@ -1,0 +1,33 @@
+"""How deep and how long a search may be on a board."""
+
+import math
+
+from inarow.errors import InputError
+from inarow.game.lines import line_cells
+from inarow.game.rules import Rules, name_of
+from inarow.players.names import MOST_DEPTH, MOST_SIMS
+from inarow.search.minimax import moves_tried
+
+MOST_LINES_SCORED = 1e11  # for one move, which takes minimax about a minute
+PRUNED = 0.6  # alpha-beta sees about this power of the positions at a depth
+MOST_EDGES = 25_000_000  # in one tree, which takes about a gigabyte
+
+
+def most_depth(rules: Rules) -> int:
+    positions = MOST_LINES_SCORED / len(line_cells(rules))
+    depth = int(math.log(positions, moves_tried(rules)) / PRUNED)
+    return depth if depth < rules.cells else MOST_DEPTH
+
+
+def most_sims(rules: Rules) -> int:
+    return min(MOST_SIMS, MOST_EDGES // rules.moves)
+
+
+def check_depth(rules: Rules, depth: int) -> None:
+    if depth > (most := most_depth(rules)):
+        raise InputError(f"on {name_of(rules)}, minimax's depth is at most {most}, not {depth}")
+
+
+def check_sims(rules: Rules, sims: int) -> None:
+    if sims > (most := most_sims(rules)):
+        raise InputError(f"on {name_of(rules)}, sims is at most {most:,}, not {sims:,}")
