@@ -16,6 +16,7 @@ OPERATORS = {
     *("MatMul", "Gemm", "ReduceSum", "ReduceMax", "ReduceMean", "ArgMax"),
     *("Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Slice", "Concat", "Gather"),
 }
+NUMBERS = onnx.AttributeProto.INT, onnx.AttributeProto.INTS, onnx.AttributeProto.FLOAT
 MOST_NODES = 10_000
 MOST_VALUES = 2**21  # computed for one position
 
@@ -35,6 +36,8 @@ def check_graph(rules: Rules, content: bytes) -> None:
             raise InputError(
                 f"the operator {f'{node.domain}.{node.op_type}'.strip('.')!r} is barred"
             )
+        if any(attribute.type not in NUMBERS for attribute in node.attribute):
+            raise InputError(f"a {node.op_type} holds something other than numbers")
     names = [[value.name for value in values] for values in (graph.input, graph.output)]
     if names != [["board"], ["logits", "value"]]:
         raise InputError("it must take `board`, and give `logits` and `value`")

@@ -70,7 +70,7 @@ class Champions:
         """Yields each board, and the version that has MLflow's `champion` alias."""
         for card in sorted((self._project / CHAMPION).glob(f"*/{CARD}")):
             with Seat(self._project, card.parent.name).held():
-                read_model_files(card.parent)  # a registry is to get no damaged model
+                read_model_files(card.parent)  # these two refuse a damaged champion
                 standing(card.parent)
                 yield read_card(card.parent).game, mirror_champion(card.parent / EVIDENCE)
 

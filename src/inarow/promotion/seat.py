@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from inarow.files import untracked_folder
 from inarow.network.find import CHAMPION, PROMOTION_FILES, successor_folder
 from inarow.promotion.evidence import EVIDENCE, Evidence, read_evidence
 
@@ -27,9 +28,7 @@ class Seat:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Waits for other promotions, and completes one that was killed. All else needs this."""
-        self._files.mkdir(exist_ok=True)
-        (self._files / ".gitignore").write_text("*\n")
-        with FileLock(self._files / "lock"):
+        with FileLock(untracked_folder(self._files) / "lock"):
             self._seat_successor()
             try:
                 yield

@@ -1,9 +1,8 @@
 """Pointing MLflow's `champion` alias at the model that git holds."""
 
-import os
 from pathlib import Path
 
-from inarow.errors import InputError
+from inarow.errors import InputError, redact
 from inarow.network.find import CHAMPION
 from inarow.network.model import read_card
 
@@ -14,13 +13,11 @@ class MirrorError(InputError):
 
 def mirror_champion(evidence: Path) -> str:
     """Mirrors the model beside that file, and returns its version. Safe to repeat."""
-    # By default MLflow keeps trying a dead server for minutes.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "30")
     try:
         return _mirror(evidence.parent, evidence)
     except Exception as error:  # each kind of store and artifact repository has errors of its own
-        raise MirrorError(f"the champion is not in MLflow: {_cause(error)}") from error
+        cause = str(error).partition("\n")[0]
+        raise MirrorError(redact(f"the champion is not in MLflow: {cause}")) from error
 
 
 def _mirror(folder: Path, evidence: Path) -> str:
@@ -42,7 +39,3 @@ def _mirror(folder: Path, evidence: Path) -> str:
         client.set_terminated(run_id)
     client.set_registered_model_alias(tracker.name, CHAMPION, version)
     return version
-
-
-def _cause(error: Exception) -> str:
-    return type(error).__name__
