@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 
 from mlflow import MlflowException
@@ -33,13 +33,14 @@ def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Conf
         nonlocal confirmation
         tracker, crew = Tracker(sweep.settings.game), [Worker(runner) for _ in range(workers)]
         validation = yardstick_of(sweep.settings, SPLITS[0], locate_model, runner)
-        with (
-            reaching_mlflow(),
-            sweep_runs(tracker, sweep.name, sweep.params(), validation.measure) as runs,
-        ):
+        with reaching_mlflow(), ExitStack() as stack:
+            with sweep.book.lock:  # or two first starts would each make a parent run
+                opened = sweep_runs(tracker, sweep.name, sweep.params(), validation.measure)
+                runs = stack.enter_context(opened)
             try:
                 _search(sweep, trials, validation, crew, runs)
-                _publish(sweep, validation.measure, runs)
+                with sweep.book.lock:
+                    _publish(sweep, validation.measure, runs)
                 if confirming:
                     test = yardstick_of(sweep.settings, SPLITS[1], locate_model, runner)
                     confirmation = confirm(sweep, test, partial(_run_all, crew))
@@ -65,10 +66,11 @@ def _search(
                 outcome = Outcome(state="fail", reason=str(error))
             else:
                 outcome = worker.run(f"trial {trial.number}", attempt)
-            if finished := book.finish(trial, outcome):
-                bar.update()
-                with suppress(MlflowException):  # the end of the sweep tries again
-                    runs.log_trial(finished, sweep.changes(finished))
+            with book.lock:
+                if finished := book.finish(trial, outcome):
+                    bar.update()
+                    with suppress(MlflowException):  # the end of the sweep tries again
+                        runs.log_trial(finished, sweep.changes(finished))
 
     with progress_bar("sweep", total, "trials", len(book.finished())) as bar:
         drive(crew, work, book.show_life)

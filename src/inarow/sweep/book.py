@@ -24,10 +24,10 @@ class Book:
     def __init__(self, folder: Path, url: str | None, name: str, about: dict[str, Any]) -> None:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         # SQLite cannot lock a row, so without this two workers could take the same trial.
-        self._lock = FileLock(untracked_folder(folder) / "sweeps.lock")
+        self.lock = FileLock(untracked_folder(folder) / "sweeps.lock")
         self._mine: dict[int, Trial] = {}
         self._closed = False
-        with self._lock:
+        with self.lock:
             self.url = url or _local_database(folder / "sweeps.db")
             try:
                 self._storage = optuna.storages.RDBStorage(self.url)
@@ -59,7 +59,7 @@ class Book:
 
     def take(self, total: int, distributions: dict[str, Any]) -> Trial | None:
         """A trial that was cut short, or else a new one, until the study has `total`."""
-        with self._lock:
+        with self.lock:
             if self._closed:
                 return None
             for killed in filter(_is_abandoned, self.study.get_trials(False, [TrialState.RUNNING])):
@@ -75,7 +75,7 @@ class Book:
             return trial
 
     def finish(self, trial: Trial, outcome: Outcome) -> FrozenTrial | None:
-        with self._lock:
+        with self.lock:
             if self._closed:
                 return None
             for rung, loss in outcome.curve.items():
@@ -87,13 +87,13 @@ class Book:
             return self.study.tell(trial, outcome.curve.get(WHOLE), state, skip_if_finished=True)
 
     def show_life(self) -> None:
-        with self._lock:
+        with self.lock:
             for trial in self._mine.values():
                 trial.set_user_attr(OWNER, _sign_of_life())
 
     def close(self) -> None:
         """Puts this process's unfinished trials back in the queue."""
-        with self._lock:
+        with self.lock:
             self._closed = True
             while self._mine:
                 self._put_back(self._mine.popitem()[1]._trial_id)
