@@ -31,7 +31,7 @@ JOB_SIZE = 100
 def speed_floor(candidate: Candidate, settings: PromotionSettings) -> Floor:
     """In CPU time, so that a busy machine rejects nobody."""
     rules, sims = candidate.rules, KINDS["net"]["sims"]
-    player, position = candidate.player(sims), empty_boards(1)
+    player, position = candidate.player(sims), empty_boards(1, rules)
     seeds = draw_seeds(np.random.default_rng(0), 1)
     candidate.player(2).choose(position, seeds)  # compiles the search before the clock starts
     times: list[float] = []

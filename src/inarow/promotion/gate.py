@@ -83,7 +83,7 @@ def contest(
     """The test reads the pairs in order, so its finding does not depend on the workers."""
     rules, workers = candidate.rules, worker_count()
     players = candidate.player(settings.sims), net_player(champion, settings.sims)
-    plies = min(settings.opening_plies, rules.rows * rules.columns // 3)
+    plies = min(settings.opening_plies, rules.cells // 3)
     match = Match(rules, *players, settings.most_games, plies, _seed(candidate, champion))
     jobs = match.jobs("against the champion", PAIRS_PER_JOB)
     played: list[Pairs] = []

@@ -21,7 +21,7 @@ class PromotionSettings(Strict):
 
     sims: Annotated[int, Field(ge=2, le=100_000)] = 16
     """Simulations a move with search. With many, all strong models play alike."""
-    opening_plies: Annotated[int, Field(ge=0, le=20)] = 8
+    opening_plies: Annotated[int, Field(ge=0, le=20)] = 6
     """Random moves that start a game against the champion, but at most a third of the board."""
     elo: Annotated[float, Field(gt=0, le=200)] = 30.0
     """The gain that the test is meant to find. Half as much needs four times the games."""

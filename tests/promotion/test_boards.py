@@ -1,0 +1,25 @@
+import pytest
+
+from inarow.data.runs import Run
+from inarow.game.rules import rules_of
+from inarow.jobs import run_in_threads
+from inarow.promotion.evidence import summary
+from inarow.promotion.gate import judge
+from inarow.settings.promotion import PromotionSettings
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "has_exam"), [("tictactoe", True), ("9x7k4", False)])
+def test_the_default_floors_tell_learning_from_none(tiny_recipe, tmp_path, game, has_exam):
+    from inarow.training.loop import Training
+
+    rules, run = rules_of(game), Run(tmp_path, "tiny", 1)
+    recipe = tiny_recipe(generations=12, games=1000, steps=150, opening_plies=4, layers=[96, 64])
+    list(Training(rules, recipe, run).generations(run_in_threads))
+    untrained, trained = (
+        judge(rules, model, None, PromotionSettings())
+        for model in (run.untrained_model, run.final_model())
+    )
+    assert not untrained.passed, summary(untrained)
+    assert trained.passed, summary(trained)
+    assert (trained.exam_sha256 is not None) == has_exam
