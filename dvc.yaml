@@ -13,7 +13,7 @@ stages:
     outs: [data/minimax_games, runs/minimax_games.json]
 
   exam:
-    desc: Make and solve the validation and test positions.
+    desc: Make and solve the validation and test positions, if the board has a solver.
     cmd: python -m inarow_pipelines.exam
     deps: [.plan/stages/exam.json]
     outs: [data/exam]
@@ -70,6 +70,10 @@ plots:
       template: pipelines/curves.json
       x: games
       y: {reports/plots/strength.csv: mistake_rate}
+  - Score by CPU time:
+      template: pipelines/curves.json
+      x: cpu_seconds
+      y: {reports/plots/strength.csv: score}
   - Loss:
       template: pipelines/curves.json
       x: generation

@@ -14,6 +14,7 @@ from inarow.evaluation.results import EVALUATION, Evaluation, MethodFindings
 from inarow.evaluation.tournament import play_tournament
 from inarow.game.rules import rules_of
 from inarow.jobs import Runner, with_progress
+from inarow.search.solver import has_solver
 from inarow.settings.evaluation import EvaluationSettings
 from inarow.tracking.locate import locate_model
 from inarow_pipelines.engine import run_stage
@@ -25,7 +26,9 @@ def evaluate(runner: Runner) -> None:
     rules, methods = rules_of(plan.game), plan.settings.pop("methods")
     runs = {method: [Run(Path(), method, seed) for seed in plan.seeds] for method in methods}
     lineup = Lineup(rules, EvaluationSettings(**plan.settings), runs, locate_model)
-    validation, test = (read_exam(rules, split_file(split)) for split in SPLITS)
+    validation, test = (
+        read_exam(rules, split_file(split)) if has_solver(rules) else None for split in SPLITS
+    )
 
     meetings, ratings = play_tournament(lineup, with_progress(runner, "tournament"))
     duels = play_duels(lineup, with_progress(runner, "duels at equal CPU time"))
@@ -34,7 +37,7 @@ def evaluate(runner: Runner) -> None:
             curve=measure_curve(
                 lineup, method, validation, with_progress(runner, f"{method}'s checkpoints")
             ),
-            exam=sit_exam(lineup, method, test, with_progress(runner, f"{method}'s exam")),
+            exam=test and sit_exam(lineup, method, test, with_progress(runner, f"{method}'s exam")),
             games=runs[method][0].history().summary,
         )
         for method in methods

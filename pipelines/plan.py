@@ -17,7 +17,9 @@ from inarow.game.rules import rules_of
 from inarow.network.model import Model
 from inarow.params import load_settings
 from inarow.players.names import parse_player
+from inarow.settings.limits import check_board_limits
 from inarow.settings.project import Settings
+from inarow.settings.scaling import scaled_to_board
 from inarow.settings.training import Recipe
 from inarow.sources import fingerprint
 from inarow.tracking.locate import locate_model
@@ -25,6 +27,7 @@ from inarow_pipelines.plans import Plan, write_plan
 
 
 def plan_stages(settings: Settings) -> None:
+    check_board_limits(settings)
     for name, recipe in settings.methods.items():
         _models_of(settings, name, recipe)
     opponents = _hash_models(
@@ -86,6 +89,13 @@ def _hash(files: list[Path]) -> str:
     return digest.hexdigest()
 
 
+def plan(step: str) -> None:
+    written = load_settings()
+    settings = scaled_to_board(written)
+    if step == "stages" and settings != written:
+        print(f"The budgets are scaled to {settings.game}. `scale_to_board: false` stops that.")
+    {"stages": plan_stages, "training": plan_training}[step](settings)
+
+
 if __name__ == "__main__":
-    step = {"stages": plan_stages, "training": plan_training}[sys.argv[1]]
-    run_command(lambda: step(load_settings()))
+    run_command(lambda: plan(sys.argv[1]))

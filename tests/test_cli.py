@@ -33,6 +33,22 @@ def test_analyze_gives_exact_scores_and_null_for_a_full_column(capsys):
     assert (full["moves"], full["scores"][0]) == ("111111", None)
 
 
+@pytest.mark.parametrize(
+    ("game", "moves", "written", "best"),
+    [
+        ("tic-tac-toe", "A1,a2;B2a3", "a1 a2 b2 a3", "c3"),
+        ("gomoku", "h8 g8 i8 a1 j8 a2 k8 a3", "h8 g8 i8 a1 j8 a2 k8 a3", "l8"),
+        ("9x7", "9 1 9 1 9 1", "919191", 9),
+        ("12x6k4", "11,1,11,1,11,1", "11 1 11 1 11 1", 11),
+    ],
+)
+def test_analyze_speaks_each_boards_notation(capsys, game, moves, written, best):
+    (result,) = run(capsys, "analyze", moves, "--game", game, "--player", "basic")
+    assert (result["moves"], result["best"]) == (written, best)
+    main(["analyze", moves, "--game", game, "--player", "basic"])
+    assert f"{best}: 2" in capsys.readouterr().out
+
+
 def test_a_file_as_people_save_it_reads_like_a_clean_one(capsys, tmp_path):
     (tmp_path / "clean").write_text("4453\n121212\n")
     (tmp_path / "messy").write_bytes(
@@ -76,6 +92,7 @@ def test_exam_reads_each_format(capsys, tmp_path, line):
         ("4403 1", "move 3 is '0', but columns count from 1"),
         (json.dumps(KAGGLE | {"board": KAGGLE["board"][::-1]}), "a stone floats"),
         (json.dumps(KAGGLE | {"move score": [-99] * 7}), "column 1 is open, but has -99"),
+        ('{"game": "7x3k3", "moves": "44"}', "from 7x3k3, not connect4"),
         ('{"moves": "44", "scores": [1]}', "`scores` must list 7 numbers"),
     ],
 )
@@ -95,6 +112,15 @@ def test_a_bad_exam_line_is_named(capsys, tmp_path, line, message):
         ("match random basic --games 7", "must be even"),
         ("match random basic --seed -1", "must not be negative"),
         ("match random basic --game go", "unknown game 'go'"),
+        ("match random basic --game 20x6k4", "3 to 19 columns and rows"),
+        ("match random basic --game 4x4k5", "k must be from 3 to 4"),
+        ("match random minimax:depth=30", "depth is at most 18"),
+        ("match random mcts:sims=200000 --game gomoku", "sims is at most 111,111"),
+        ("match random perfect --game 9x7k4", "too large to solve"),
+        ("exam --player basic --game gomoku", "no exam"),
+        ("analyze b2 b2 --player basic --game tictactoe", "move 2 goes on b2, which is taken"),
+        ("analyze b2 d1 --player basic --game tictactoe", "'d1', but cells are a1 to c3"),
+        ("analyze 4453 --player basic --game 12x6k4", "columns are 1 to 12, with gaps"),
         ("match random net:model=nowhere", "nowhere is not a model folder"),
         ("analyze 1111111 --player basic", "column 1, which is full"),
         ("analyze --file nowhere --player basic", "cannot read nowhere"),

@@ -1,12 +1,21 @@
 """Boards small enough to count and to solve in full."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from inarow.data.runs import Run
 from inarow.game.notation import position_after
 from inarow.game.positions import ONGOING, after, empty_boards, legal_moves, states
 from inarow.game.rules import rules_of
+from inarow.jobs import run_in_threads
+from inarow.network.model import Model
+from inarow.params import load_settings
+from inarow.players.net import net_player
 from inarow.players.perfect import PerfectPlayer
+from inarow.settings.scaling import scaled_to_board
+from inarow.training.recording import RecordedTraining
 
 TICTACTOE = rules_of("tictactoe")
 
@@ -46,3 +55,28 @@ def test_the_solver_agrees_with_full_minimax_over_openspiel(game, peer_game):
     positions, expected = map(np.array, zip(*found.values(), strict=True))
     np.testing.assert_array_equal(PerfectPlayer(rules).scores(positions), expected)
     np.testing.assert_array_equal(PerfectPlayer(rules, False).scores(positions), np.sign(expected))
+
+
+@pytest.mark.slow
+def test_self_play_learns_tictactoe_with_no_mistake_in_any_position(tmp_path):
+    """With the repository's own settings. The network alone shows that it is not all search."""
+    settings = load_settings(Path(__file__).parents[2] / "params.yaml")
+    settings = scaled_to_board(settings.model_copy(update={"game": "tictactoe"}))
+    run = Run(tmp_path, "self_play", 1)
+    list(
+        RecordedTraining(TICTACTOE, settings.methods["self_play"], run).generations(run_in_threads)
+    )
+
+    positions = np.unique(np.concatenate(list(plies(TICTACTOE))), axis=0)
+    positions = positions[states(TICTACTOE, positions) == ONGOING]
+    outcomes, rows = PerfectPlayer(TICTACTOE, False).scores(positions), np.arange(len(positions))
+
+    def mistakes(model, sims):
+        moves = net_player(Model(model, TICTACTOE), sims).choose(positions, rows).moves
+        return (outcomes[rows, moves] < np.nanmax(outcomes, axis=1)).sum()
+
+    models = run.final_model(), run.untrained_model
+    found = {sims: [int(mistakes(model, sims)) for model in models] for sims in (0, 32, 600)}
+    print(f"{run.history()}; mistakes in {len(rows):,} positions, trained and not: {found}")
+    assert found[32][0] == found[600][0] == 0
+    assert found[0][0] < found[0][1] / 10

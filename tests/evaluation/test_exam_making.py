@@ -3,15 +3,16 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from inarow.evaluation.exam_making import PHASES, make_exam
+from inarow.evaluation.exam_making import make_exam
 from inarow.game.bitboards import winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, after, states, symmetric_keys
-from inarow.game.rules import CONNECT_FOUR
+from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.jobs import run_in_threads
 from inarow.players.perfect import PerfectPlayer
 
 RULES = CONNECT_FOUR
+PHASES = {"opening": range(2, 15), "middle": range(15, 29), "end": range(29, 41)}
 
 
 def make(split, per_group=10, seed=0):
@@ -21,15 +22,6 @@ def make(split, per_group=10, seed=0):
 @pytest.fixture(scope="module")
 def exam():
     return make("test")
-
-
-@pytest.fixture
-def few_positions(monkeypatch):
-    """Openings so short that two exams would be sure to meet by chance."""
-    monkeypatch.setitem(PHASES, "opening", range(2, 5))
-    monkeypatch.setitem(PHASES, "middle", range(22, 24))
-    monkeypatch.setattr("inarow.evaluation.exam_making.DIFFICULTIES", ("any",))
-    monkeypatch.setattr("inarow.evaluation.exam_making.PLIES_PER_STEP", 43)
 
 
 def test_six_full_groups_of_distinct_positions(exam):
@@ -60,11 +52,17 @@ def test_difficulty_is_the_length_of_perfect_play(exam):
     np.testing.assert_array_equal(plies < 14, np.char.endswith(late.groups, "easy"))
 
 
-@pytest.mark.usefixtures("few_positions")
-def test_splits_share_no_position_nor_its_mirror_image(mirrored):
-    def with_images(exam):
-        return set(map(tuple, np.concatenate([exam.positions, mirrored(exam.positions)])))
+@pytest.mark.parametrize("game", ["tictactoe", "3x3k3", "4x3k3_free"])
+def test_a_tiny_board_gives_what_it_has_and_its_splits_share_nothing(game):
+    rules = rules_of(game)
 
-    test, validation = make("test", 15, seed=1), make("validation", 15, seed=2)
-    assert not with_images(test) & with_images(validation)
-    assert with_images(test) & with_images(make("test", 15, seed=2))
+    def keys(split, seed):
+        exam = make_exam(rules, split, 300, seed, run_in_threads)
+        assert 0 < min(Counter(exam.groups).values()) < 300
+        for moves, position in zip(exam.moves, exam.positions, strict=True):
+            np.testing.assert_array_equal(parse_position(rules, moves), position)
+        return set(symmetric_keys(rules, exam.positions))
+
+    test = keys("test", seed=1)
+    assert not test & keys("validation", seed=2)
+    assert test & keys("test", seed=2)

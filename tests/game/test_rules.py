@@ -121,5 +121,14 @@ def test_different_positions_have_different_keys(random_positions):
 
 def test_games_are_found_by_name():
     assert rules_of("Connect4") == rules_of(name_of(RULES)) == RULES
+    for spelling, name in {
+        "Connect Four": "connect4",
+        "3x3k3-free": "tictactoe",
+        "five-in-a-row": "five_in_a_row",
+        "9X7": "9x7k4",
+        "9x9 k5 free": "9x9k5_free",
+    }.items():
+        assert name_of(rules_of(spelling)) == name
+    assert rules_of("9x7k4")[:3] == (7, 9, 4)
     with pytest.raises(InputError, match=r"'chess'.*connect4"):
         rules_of("chess")

@@ -10,7 +10,7 @@ import pytest
 from inarow.errors import InputError
 from inarow.params import load_settings
 from inarow.sources import imported_modules
-from inarow_pipelines.plan import plan_stages, plan_training
+from inarow_pipelines.plan import plan, plan_stages, plan_training
 
 ROOT = Path(__file__).parents[2]
 STAGES = ["minimax_games", "exam", "train", "evaluate", "report"]
@@ -105,3 +105,40 @@ def test_a_bad_model_to_start_from_is_refused_before_any_work(project, source, m
     edit("init_from: null", f"init_from: {source}")
     with pytest.raises(InputError, match=message):
         plan_stages(load_settings())
+
+
+def test_any_spelling_of_a_board_gives_the_same_plans(project):
+    before = plans()
+    edit("game: connect4", "game: 7x6k4")
+    assert plans() == before
+    edit("game: 7x6k4", "game: Tic-Tac-Toe")
+    assert {json.loads(text)["game"] for text in plans().values()} == {"tictactoe"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_scaled"),
+    [("connect4", False), ("gomoku", True), ("gomoku\nscale_to_board: false", False)],
+)
+def test_budgets_shrink_on_another_board_unless_told_not_to(project, capsys, lines, is_scaled):
+    edit("game: connect4", f"game: {lines}")
+    plan("stages")
+    plan("training")
+    planned = json.loads(stored_plans()["self_play"])["settings"]["games"]
+    assert (planned < load_settings().methods["self_play"].games) == is_scaled
+    assert ("scaled to five_in_a_row" in capsys.readouterr().out) == is_scaled
+
+
+@pytest.mark.parametrize(
+    ("game", "old", "new", "message"),
+    [
+        ("20x20k5", "", "", "game: a board has 3 to 19"),
+        ("gomoku", "[random,", "[perfect,", "evaluation.opponents: five_in_a_row is too large"),
+        ("9x7k4", "  depth: 4", "  depth: 30", "minimax_games.depth: on 9x7k4"),
+        ("tictactoe", "evaluation:\n", "evaluation:\n  opening_plies: 5\n", "0 to 4 plies"),
+    ],
+)
+def test_what_the_board_does_not_allow_is_refused_before_any_work(project, game, old, new, message):
+    edit("game: connect4", f"game: {game}")
+    edit(old, new)
+    with pytest.raises(InputError, match=message):
+        plan("stages")

@@ -144,3 +144,24 @@ def test_several_seeds_and_a_method_that_continues_from_a_model(project):
     assert "between 2 training seeds" in (project.folder / "reports/report.html").read_text()
     card = json.loads((project.folder / "models/fine_tune/model.json").read_text())
     assert card["parent"]["source"] == "start"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "has_exam"), [("tictactoe", True), ("five_in_a_row", False)])
+def test_one_param_switches_the_board(tmp_path, game, has_exam):
+    project = Project(tmp_path)
+    project.edit("game: connect4", f"game: {game}")
+    project.repro()
+    evaluation = json.loads((project.folder / "reports/evaluation.json").read_text())
+    assert evaluation["game"] == game
+    elo = {name: rating["elo"] for name, rating in evaluation["ratings"].items()}
+    assert elo["self_play (alone)"] > elo["untrained (alone)"]
+
+    page = (project.folder / "reports/report.html").read_text()
+    assert ("The exam was skipped" in page) != has_exam
+    assert ("skipped" in project.run("dvc", "metrics", "show").stdout) != has_exam
+    project.run("dvc", "plots", "show")
+    player = f"net:model=models:/inarow-{game}@self_play"
+    project.run("inarow", "analyze", "b2", "--game", game, "--player", player)
+    refused = project.run("inarow", "analyze", "--player", "net:model=models/self_play", status=2)
+    assert f"plays {game}, not connect4" in refused.stderr

@@ -14,16 +14,18 @@ from inarow.game.positions import (
     random_moves,
     states,
 )
-from inarow.game.rules import Rules
+from inarow.game.rules import CONNECT_FOUR, Rules
 from inarow.players.base import Choices, Player
 from inarow.settings.training import Variety
 
 GAMES_PER_SHARD = 2500
 
 
-def shard_sizes(games: int) -> list[int]:
-    """Cuts by the number of games alone, so that results do not depend on the workers."""
-    shards = -(-games // GAMES_PER_SHARD)
+def shard_sizes(games: int, rules: Rules = CONNECT_FOUR) -> list[int]:
+    """Cuts by the games and the board alone, so that results do not depend on the workers."""
+    # A game's policies take room, and its moves time, with the square of the board's size.
+    most = max(1, int(GAMES_PER_SHARD * min(1, CONNECT_FOUR.cells / rules.cells) ** 2))
+    shards = -(-games // most)
     return [(games + shard) // shards for shard in range(shards)]
 
 

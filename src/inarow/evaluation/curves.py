@@ -10,16 +10,20 @@ from inarow.jobs import Runner, run_groups
 from inarow.players.base import choice_jobs
 
 
-def measure_curve(lineup: Lineup, method: str, validation: Exam, runner: Runner) -> list[Point]:
+def measure_curve(
+    lineup: Lineup, method: str, validation: Exam | None, runner: Runner
+) -> list[Point]:
     runs, opponent = lineup.runs[method], lineup.opponent(CURVE_OPPONENT)
     saved = [[g for g in run.history().generations if g.has_checkpoint] for run in runs]
     jobs = {}
     for turn, run in enumerate(runs):
         for number in (generation.number for generation in saved[turn]):
             model, name = run.checkpoint(number), f"checkpoint {method} {number}"
-            jobs["exam", number, turn] = choice_jobs(
-                name, lineup.player(model, "search"), validation.positions, turn, POSITIONS_PER_JOB
-            )
+            if validation:
+                player, positions = lineup.player(model, "search"), validation.positions
+                jobs["exam", number, turn] = choice_jobs(
+                    name, player, positions, turn, POSITIONS_PER_JOB
+                )
             match = lineup.match(
                 lineup.player(model, "alone"), opponent, 2 * lineup.settings.games, turn
             )
@@ -27,15 +31,16 @@ def measure_curve(lineup: Lineup, method: str, validation: Exam, runner: Runner)
     results, points = run_groups(runner, jobs), []
     for generations in zip(*saved, strict=True):
         number, turns = generations[0].number, range(len(runs))
-        exam = exam_result(validation, *(results["exam", number, turn] for turn in turns))
+        answers = (results["exam", number, turn] for turn in turns)
+        exam = exam_result(validation, *answers) if validation else None
         games = match_result(*(results["match", number, turn] for turn in turns))
         points.append(
             Point(
                 generation=number,
                 games=np.mean([generation.games for generation in generations]),
                 cpu_seconds=np.mean([generation.cpu_seconds for generation in generations]),
-                mistake_rate=exam.mistake_rate,
-                mistake_interval=exam.interval,
+                mistake_rate=exam.mistake_rate if exam else None,
+                mistake_interval=exam.interval if exam else None,
                 score=games.score,
                 score_interval=games.score_interval,
             )

@@ -12,12 +12,13 @@ from inarow.game.positions import Positions
 from inarow.players.base import Choices
 from inarow.tables import take_rows
 
+FOLDER = Path("data/exam")
 SPLITS = ("validation", "test")
 POSITIONS_PER_JOB = 1000
 
 
 def split_file(split: str) -> Path:
-    return Path("data/exam") / f"{split}.jsonl"
+    return FOLDER / f"{split}.jsonl"
 
 
 class Exam(NamedTuple):

@@ -10,9 +10,9 @@ import numpy as np
 
 from inarow.errors import InputError
 from inarow.evaluation.exam import Exam
-from inarow.game.notation import parse_position, position_of_board
+from inarow.game.notation import move_names, parse_position, position_of_board
 from inarow.game.positions import Positions, legal_moves
-from inarow.game.rules import Rules
+from inarow.game.rules import Rules, name_of, rules_of
 
 FORMAT = 1
 MOST_BYTES = 100_000_000
@@ -22,15 +22,14 @@ _MOVES_AND_SCORE = re.compile(r"(\w+)[\s,;]+([-+]?\d{1,2})")
 Entry = TypeVar("Entry")
 
 
-def write_exam(exam: Exam, file: Path) -> None:
+def write_exam(exam: Exam, file: Path, **labels: str) -> None:
+    """Every line gets the labels."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("w") as out:
         for group, moves, outcomes in zip(exam.groups, exam.moves, exam.outcomes, strict=True):
             scores = [None if np.isnan(outcome) else int(outcome) for outcome in outcomes]
-            print(
-                json.dumps({"format": FORMAT, "set": group, "moves": moves, "scores": scores}),
-                file=out,
-            )
+            record = {"format": FORMAT, **labels, "set": group, "moves": moves, "scores": scores}
+            print(json.dumps(record), file=out)
 
 
 def read_positions(rules: Rules, file: Path) -> list[str]:
@@ -94,6 +93,8 @@ def _entry(rules: Rules, line: str) -> tuple[str, str, Positions, list[float | N
         raise InputError(f"not valid JSON: {error.msg}") from error
     if record.get("format", FORMAT) != FORMAT:
         raise InputError(f"format {record['format']} is from a later inarow")
+    if "game" in record and rules_of(str(record["game"])) != rules:
+        raise InputError(f"this position is from {record['game']}, not {name_of(rules)}")
     if "board" in record:
         moves, position = "", position_of_board(rules, record["board"])
         scores = _scores(rules, position, record, "move score", KAGGLE_FULL)
@@ -111,12 +112,11 @@ def _scores(
     scores = record.get(key)
     if not isinstance(scores, list) or len(scores) != rules.moves:
         raise InputError(f"`{key}` must list {rules.moves} numbers")
-    for column, legal in enumerate(legal_moves(rules, position[None])[0]):
-        score = scores[column]
+    is_legal = legal_moves(rules, position[None])[0]
+    for name, legal, score in zip(move_names(rules), is_legal, scores, strict=True):
         is_score = isinstance(score, int | float) and score != full and np.isfinite(score)
         if not (is_score if legal else score == full):
             state = "open" if legal else "full"
-            raise InputError(
-                f"column {column + 1} is {state}, but has {json.dumps(score)} in `{key}`"
-            )
+            place = "column" if rules.gravity else "cell"
+            raise InputError(f"{place} {name} is {state}, but has {json.dumps(score)} in `{key}`")
     return [None if score == full else score for score in scores]

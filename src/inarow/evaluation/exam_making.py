@@ -1,9 +1,9 @@
 """Making an exam of our own: positions from random play, spread over phase and difficulty."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,29 +20,29 @@ from inarow.game.positions import (
     random_moves,
     states,
     stone_counts,
+    stones_of,
     symmetric_keys,
 )
-from inarow.game.rules import Rules
-from inarow.jit import Kernel, kernel
+from inarow.game.rules import CONNECT_FOUR, Rules
+from inarow.jit import kernel
 from inarow.jobs import Job, Runner
-from inarow.search.book import Book, load_book
-from inarow.search.solver import CACHED_TABLE_BITS, Table, move_scores, new_table, solve
+from inarow.players.perfect import PerfectPlayer
+from inarow.search.book import load_book
+from inarow.search.solver import CACHED_TABLE_BITS, new_table, solve
 from inarow.tables import join_rows
 
-PHASES = {"opening": range(2, 15), "middle": range(15, 29), "end": range(29, 41)}  # stones
-# By the plies that perfect play still takes, in steps of 14. Later phases lack the longer ones.
+PHASES = ("opening", "middle", "end")  # thirds of the board's cells
+# By the plies that perfect play still takes, in such thirds too. Later phases lack the longer ones.
 DIFFICULTIES = ("easy", "medium", "hard")
-PLIES_PER_STEP = 14
+MOST_BATCHES = 30  # on a small board a group may have too few positions, or none
 
 
 def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runner) -> Exam:
     """No position of one split, nor its mirror image, is in the other, whatever the seeds."""
-    book = load_book()
 
-    def solve_all(name: str, work: Kernel, batch: Positions, *more: bool) -> NDArray:
-        def solve_part(part: Positions) -> NDArray:
-            return work(rules, new_table(CACHED_TABLE_BITS), book, part, *more)
-
+    def solve_all(
+        name: str, solve_part: Callable[[Positions], NDArray], batch: Positions
+    ) -> NDArray:
         # Groups differ much in cost, so they are dealt out like cards.
         hands = 2 * (len(batch) // POSITIONS_PER_JOB + 1)
         jobs = [Job(name, partial(solve_part, batch[i::hands].copy())) for i in range(hands)]
@@ -50,20 +50,23 @@ def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runne
         return np.concatenate(list(runner(jobs)))[np.argsort(order)]
 
     chosen: dict[str, list[Exam]] = defaultdict(list)
-    for number, (phase, stones) in enumerate(PHASES.items()):
+    third = -(-rules.cells // len(PHASES))
+    for number, phase in enumerate(PHASES):
+        stones = range(max(2, number * third + 1), min((number + 1) * third + 1, rules.cells - 1))
         rng = np.random.default_rng([seed, SPLITS.index(split), number])
         wanted = dict.fromkeys(DIFFICULTIES[: len(PHASES) - number], per_group)
-        for batch in _candidates(rules, split, stones, per_group, rng):
-            plies = solve_all(f"rate {split} {phase}", _plies_left, batch.positions)
+        for batch in islice(_candidates(rules, split, stones, per_group, rng), MOST_BATCHES):
+            plies = solve_all(f"rate {split} {phase}", partial(_plies_left, rules), batch.positions)
             for step, difficulty in enumerate(wanted):
-                rows = np.flatnonzero(plies // PLIES_PER_STEP == step)[: wanted[difficulty]]
+                rows = np.flatnonzero(plies // third == step)[: wanted[difficulty]]
                 wanted[difficulty] -= len(rows)
                 group = f"{phase}, {difficulty}"
                 chosen[group].append(batch.take(rows)._replace(groups=np.full(len(rows), group)))
             if not any(wanted.values()):
                 break
     exam = join_rows(chain(*chosen.values()))
-    return exam._replace(outcomes=solve_all(f"solve {split}", move_scores, exam.positions, False))
+    solver = PerfectPlayer(rules, exact=False)
+    return exam._replace(outcomes=solve_all(f"solve {split}", solver.scores, exam.positions))
 
 
 def _candidates(
@@ -73,34 +76,42 @@ def _candidates(
     seen: set[int] = set()
     while True:
         lengths = rng.integers(stones.start, stones.stop, size=2 * size + 100)
-        moves, positions = (
-            np.zeros((len(lengths), stones.stop), np.int64),
-            empty_boards(len(lengths), rules),
-        )
+        moves = np.zeros((len(lengths), stones.stop), np.int64)
+        positions = empty_boards(len(lengths), rules)
         for ply in range(stones.stop):
             rows = (ply < lengths) & (states(rules, positions) == ONGOING)
             seeds = draw_seeds(rng, rows.sum())
             moves[rows, ply] = random_moves(rules, positions[rows], seeds, True)
             positions[rows] = after(rules, positions[rows], moves[rows, ply])
         usable = (states(rules, positions) == ONGOING) & (stone_counts(positions) == lengths)
+        usable &= ~_can_win_at_once(rules, positions)
         new = []
         for row, key in enumerate(symmetric_keys(rules, positions).tolist()):
             if usable[row] and SPLITS[key % 2] == split and key not in seen:
                 seen.add(key)
-                if not winning_moves(rules, *positions[row]):
-                    new.append(row)
+                new.append(row)
         texts = np.array([format_moves(rules, moves[row, : lengths[row]]) for row in new], np.str_)
         yield Exam(texts, texts, positions[new], np.empty((len(new), rules.moves), np.float32))
 
 
 @kernel
-def _plies_left(rules: Rules, table: Table, book: Book, positions: Positions) -> NDArray[np.int64]:
-    """How long the game lasts under perfect play."""
-    cells = rules.rows * rules.columns
-    plies = stone_counts(positions)
+def _can_win_at_once(rules: Rules, positions: Positions) -> NDArray[np.bool_]:
+    result = np.empty(len(positions), np.bool_)
     for i in range(len(positions)):
-        score = solve(rules, table, book, positions[i, 0], positions[i, 1], True)
-        winner_is_first = (score > 0) == (plies[i] % 2 == 0)
-        length = 2 * (cells // 2 + 1 - abs(score)) - winner_is_first if score else cells
-        plies[i] = length - plies[i]
-    return plies
+        own, other = stones_of(positions, i)
+        result[i] = winning_moves(rules, own, other) != 0
+    return result
+
+
+def _plies_left(rules: Rules, positions: Positions) -> NDArray[np.int64]:
+    """How long the game lasts under perfect play."""
+    if rules == CONNECT_FOUR:  # its solver can score a position without scoring every move
+        table, book = new_table(CACHED_TABLE_BITS), load_book()
+        scores = np.array([solve(rules, table, book, *position, True) for position in positions])
+    else:
+        scores = np.nanmax(PerfectPlayer(rules).scores(positions), axis=1)
+    stones = stone_counts(positions)
+    latest = rules.cells + 2 - 2 * np.abs(scores)  # a score stands for this length, or one less
+    winner_is_first = (scores > 0) == (stones % 2 == 0)
+    lengths = np.where(scores == 0, rules.cells, latest - (latest % 2 != winner_is_first))
+    return (lengths - stones).astype(np.int64)

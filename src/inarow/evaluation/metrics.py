@@ -28,7 +28,8 @@ def write_metrics(evaluation: Evaluation, histories: list[History]) -> None:
     ]
     _write_rows(PLOTS / "strength.csv", strength)
     _write_rows(PLOTS / "losses.csv", losses)
-    metrics = {method: headline_metrics(evaluation, method) for method in evaluation.methods}
+    note = {} if evaluation.exams else {"exam": "skipped"}
+    metrics = {method: headline_metrics(evaluation, method) | note for method in evaluation.methods}
     METRICS.write_text(json.dumps(metrics, indent=2) + "\n")
 
 
@@ -37,7 +38,8 @@ def headline_metrics(evaluation: Evaluation, method: str) -> dict[str, float]:
     metrics = {"cpu_seconds": round(findings.curve[-1].cpu_seconds, 1)}
     for mode in MODES:
         metrics[f"elo_{mode}"] = round(evaluation.ratings[entrant(method, mode)].elo)
-        metrics[f"mistake_rate_{mode}"] = round(findings.exam.results[mode].mistake_rate, 4)
+        if findings.exam:
+            metrics[f"mistake_rate_{mode}"] = round(findings.exam.results[mode].mistake_rate, 4)
     return metrics
 
 

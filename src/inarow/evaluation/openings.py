@@ -14,15 +14,14 @@ from inarow.game.positions import (
     symmetric_keys,
 )
 from inarow.game.rules import Rules
+from inarow.players.limits import check_opening
 
 
 def random_openings(
     rules: Rules, size: int, plies: int, rng: np.random.Generator
 ) -> NDArray[np.int64]:
     """Moves with shape (size, plies), to unfinished positions that repeat as little as they can."""
-    most = rules.cells // 2
-    if not 0 <= plies <= most:
-        raise InputError(f"an opening must have 0 to {most} plies, not {plies}")
+    check_opening(rules, plies)
     tries = 4 * size + 1000
     moves, positions = np.empty((tries, plies), np.int64), empty_boards(tries, rules)
     for ply in range(plies):

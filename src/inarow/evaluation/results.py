@@ -50,8 +50,8 @@ class Point(BaseModel):
     generation: int
     games: float
     cpu_seconds: float
-    mistake_rate: float  # with search, on the validation split
-    mistake_interval: Interval
+    mistake_rate: float | None  # with search, on the validation split, if the board has an exam
+    mistake_interval: Interval | None
     score: float  # alone, against CURVE_OPPONENT
     score_interval: Interval
 
@@ -59,7 +59,7 @@ class Point(BaseModel):
 class Blunder(BaseModel):
     moves: str
     board: list[list[int]]  # top row first: 1 for the first player, -1 for the second
-    played: int  # counted from 1
+    played: int  # the move, counted from 1
     outcomes: list[int | None]
     value: float
 
@@ -83,7 +83,7 @@ class ExamFindings(BaseModel):
 
 class MethodFindings(BaseModel):
     curve: list[Point]
-    exam: ExamFindings
+    exam: ExamFindings | None
     games: GamesSummary  # of the first seed
 
 
@@ -96,6 +96,11 @@ class Evaluation(BaseModel):
     duels: list[Duel]
     meetings: list[Meeting]
     ratings: dict[str, Rating]
+
+    @property
+    def exams(self) -> dict[str, ExamFindings]:
+        """By method. There are none on a board that is too large to solve."""
+        return {name: method.exam for name, method in self.methods.items() if method.exam}
 
 
 def read_evaluation(file: Path = EVALUATION) -> Evaluation:

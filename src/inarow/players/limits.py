@@ -1,4 +1,4 @@
-"""How deep and how long a search may be on a board."""
+"""How long a search or an opening may be on a board."""
 
 import math
 
@@ -26,6 +26,11 @@ def most_sims(rules: Rules) -> int:
 def check_depth(rules: Rules, depth: int) -> None:
     if depth > (most := most_depth(rules)):
         raise InputError(f"on {name_of(rules)}, minimax's depth is at most {most}, not {depth}")
+
+
+def check_opening(rules: Rules, plies: int) -> None:
+    if not 0 <= plies <= rules.cells // 2:
+        raise InputError(f"an opening must have 0 to {rules.cells // 2} plies, not {plies}")
 
 
 def check_sims(rules: Rules, sims: int) -> None:

@@ -21,8 +21,9 @@ def draw_figures(evaluation: Evaluation, folder: Path) -> None:
         "strength_by_cpu_time": _strength(evaluation, "cpu_seconds", "CPU seconds of training"),
         "strength_by_games": _strength(evaluation, "games", "games learnt from"),
         "ratings": _ratings(evaluation),
-        "calibration": _calibration(evaluation),
     }
+    if evaluation.exams:
+        figures["calibration"] = _calibration(evaluation)
     for name, figure in figures.items():
         for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)
@@ -38,24 +39,28 @@ def _style(evaluation: Evaluation, method: str) -> dict:
 
 def _strength(evaluation: Evaluation, effort: str, label: str) -> Figure:
     figure = Figure((10, 3.8), layout="constrained")
-    mistakes, scores = figure.subplots(1, 2)
+    panels = figure.subplots(1, 2 if evaluation.exams else 1, squeeze=False)[0]
+    mistakes, scores = panels[0], panels[-1]
     for method, findings in evaluation.methods.items():
         curve, style = findings.curve, _style(evaluation, method) | {"label": method}
         x = [getattr(point, effort) for point in curve]
-        _band(mistakes, x, [(p.mistake_rate, *p.mistake_interval) for p in curve], style)
+        if rates := [(p.mistake_rate, *p.mistake_interval) for p in curve if p.mistake_interval]:
+            _band(mistakes, x, rates, style)
         _band(scores, x, [(p.score, *p.score_interval) for p in curve], style)
-    mistakes.set(title=f"Mistakes with {evaluation.settings.sims} simulations (lower is better)")
-    mistakes.set_ylim(bottom=0)
+    if evaluation.exams:
+        sims = evaluation.settings.sims
+        mistakes.set_title(f"Mistakes with {sims} simulations (lower is better)")
+        mistakes.set_ylim(bottom=0)
     scores.set(title=f"Score with no search against {CURVE_OPPONENT}", ylim=(0, 1))
-    for axes in (mistakes, scores):
+    for axes in panels:
         axes.set_xlabel(label)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    mistakes.legend(frameon=False)
+    panels[0].legend(frameon=False)
     return figure
 
 
-def _band(axes: Axes, x: list[float], rows: list[tuple[float, ...]], style: dict) -> None:
+def _band(axes: Axes, x: list[float], rows: list[tuple], style: dict) -> None:
     middle, low, high = np.transpose(rows)
     axes.plot(x, middle, markersize=4, **style)
     axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
@@ -77,8 +82,8 @@ def _calibration(evaluation: Evaluation) -> Figure:
     figure = Figure((5.5, 4), layout="constrained")
     axes = figure.subplots()
     axes.plot([-1, 1], [-1, 1], color=GREY, linestyle=":")
-    for method, findings in evaluation.methods.items():
-        points = [(group.predicted, group.actual) for group in findings.exam.calibration]
+    for method, exam in evaluation.exams.items():
+        points = [(group.predicted, group.actual) for group in exam.calibration]
         axes.plot(*np.transpose(points), label=method, **_style(evaluation, method))
     axes.set(xlabel="the network's value", ylabel="mean outcome under perfect play")
     axes.legend(frameon=False)

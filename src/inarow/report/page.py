@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from inarow.evaluation.results import MODES, Evaluation, entrant
 from inarow.evaluation.verdict import seed_note, verdict
+from inarow.game.rules import rules_of
 
 
 def write_page(evaluation: Evaluation, figures: Path, file: Path) -> None:
@@ -25,6 +26,8 @@ def write_page(evaluation: Evaluation, figures: Path, file: Path) -> None:
     environment.filters["whole"] = lambda number: f"{round(number):,}"
     page = environment.get_template("page.html").render(
         evaluation,
+        rules=rules_of(evaluation.game),
+        exams=evaluation.exams,
         verdict=verdict(evaluation),
         verdict_alone=verdict(evaluation, "alone"),
         seed_note=seed_note(evaluation),

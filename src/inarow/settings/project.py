@@ -1,15 +1,20 @@
 """All of params.yaml."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from inarow.game.rules import name_of, rules_of
 from inarow.settings.base import Seed, Strict
 from inarow.settings.evaluation import EvaluationSettings, ExamSettings
 from inarow.settings.promotion import PromotionSettings
 from inarow.settings.sweep import SweepSettings
 from inarow.settings.training import MinimaxGames, Recipe
+
+
+def _board_name(game: str) -> str:
+    return name_of(rules_of(game))
 
 
 def _method_name(name: str) -> str:
@@ -33,8 +38,10 @@ MethodName = Annotated[str, AfterValidator(_method_name)]
 class Settings(Strict):
     """All of params.yaml, with the preset applied and each method filled in from `training`."""
 
-    game: Literal["connect4"] = "connect4"
-    """The board."""
+    game: Annotated[str, AfterValidator(_board_name)] = "connect4"
+    """The board: `connect4`, `tictactoe`, `five_in_a_row`, or as in `9x7k4` and `9x9k5_free`."""
+    scale_to_board: bool = True
+    """Whether `dvc repro` shrinks the budgets on boards of another size than Connect Four's."""
     seeds: Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)] = Field(
         default=[1]
     )
