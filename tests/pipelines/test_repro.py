@@ -148,8 +148,8 @@ def test_several_seeds_and_a_method_that_continues_from_a_model(project):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("game", "has_exam"), [("tictactoe", True), ("five_in_a_row", False)])
-def test_one_param_switches_the_board(tmp_path, game, has_exam):
-    project = Project(tmp_path)
+def test_one_param_switches_the_board(new_project, game, has_exam):
+    project = new_project()
     project.edit("game: connect4", f"game: {game}")
     project.repro()
     evaluation = json.loads((project.folder / "reports/evaluation.json").read_text())

@@ -65,10 +65,9 @@ class Publisher:
         """With several seeds these figures are the method's, over all of them."""
         tracker, evaluation = self._tracker, self._evaluation
         for point in evaluation.methods[run.method].curve:
-            curves = {
-                "checkpoint/mistake_rate": point.mistake_rate,
-                "checkpoint/score": point.score,
-            }
+            curves = {"checkpoint/score": point.score}
+            if point.mistake_rate is not None:
+                curves["checkpoint/mistake_rate"] = point.mistake_rate
             tracker.log_metrics(run_id, curves, point.generation)
         final = headline_metrics(evaluation, run.method) | match_metrics(evaluation, run.method)
         del final["cpu_seconds"]  # the run has its own

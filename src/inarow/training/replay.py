@@ -13,7 +13,7 @@ class Replay:
         """`window` is the share of all examples so far that count as new enough."""
         self._capacity, self._window, self.added = capacity, window, 0
         self._ring = Examples(
-            empty_boards(capacity),
+            empty_boards(capacity, rules),
             np.empty((capacity, rules.moves), np.uint8),
             np.empty(capacity, np.float32),
         )

@@ -56,7 +56,7 @@ class PlayedGames:
 
     def __init__(self, rules: Rules, recipe: Recipe, seed: int, find: FindModel) -> None:
         self._rules, self._recipe, self._seed = rules, recipe, seed
-        self._sizes = shard_sizes(recipe.games)
+        self._sizes = shard_sizes(recipe.games, rules)
         self._teacher = make_player(rules, recipe.teacher, find) if recipe.teacher else None
         self._opponent = make_player(rules, recipe.opponent, find) if recipe.opponent else None
 
