@@ -103,7 +103,7 @@ def test_bad_arguments(play, capsys, arguments, message):
     assert (output.out, message in output.err) == ("", True)
 
 
-@pytest.mark.parametrize("arguments", ["--opponent basic", "--watch minimax:depth=42 basic"])
+@pytest.mark.parametrize("arguments", ["--opponent basic", "--watch perfect:book=false basic"])
 def test_ctrl_c_ends_a_prompt_or_a_search(arguments):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     command = [sys.executable, "-c", SCRIPT, "play", *arguments.split()]
@@ -121,3 +121,10 @@ def test_the_champion_opens_in_the_middle_without_the_slow_libraries(tmp_path):
     command = [sys.executable, "-c", SCRIPT + report, "play", "--side", "second"]
     output = subprocess.check_output(command, cwd=tmp_path, input="", text=True)
     assert output.endswith("Moves: 4\nset()\n")
+
+
+def test_free_placement_has_letters_and_row_numbers(play):
+    output = play("--game tictactoe --opponent human", "A1\nb3\nb3\n")
+    assert " 3  . (O) .\n 2  .  .  .\n 1  X  .  .\n    a  b  c\n" in output.out
+    assert "b3, which is taken" in output.err
+    assert moves_of(output) == "a1 b3"

@@ -169,14 +169,14 @@ def test_a_taken_port_is_bad_input(capsys):
 def test_a_long_search_holds_up_neither_the_board_nor_ctrl_c(run_server, tmp_path):
     with (
         ThreadPoolExecutor() as pool,
-        run_server(tmp_path, "--opponent", "minimax:depth=42") as (process, address),
+        run_server(tmp_path, "--opponent", "perfect:book=false") as (process, address),
     ):
 
         def post(path, **more):
             question = {"game": "connect4"} | more
             return httpx.post(f"{address}api/{path}", json=question, trust_env=False, timeout=300)
 
-        post("choice", player="minimax:depth=2")  # so that nothing is left to compile
+        post("choice", player="perfect", moves="121212")  # so that nothing is left to compile
         search = pool.submit(post, "choice", player="given:2")
         assert all(post("position").is_success for _ in range(3))
         assert not search.done()

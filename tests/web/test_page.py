@@ -195,3 +195,15 @@ def test_it_fits_a_small_phone(visit):
     expect(page.locator("#ratings tbody tr")).to_have_count(7)
     assert page.locator("html").evaluate("root => root.scrollWidth") == 320
     assert page.locator("#ratings-frame").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_free_placement_by_keyboard_and_link(visit):
+    page = visit(f"moves=44&{TWO_PEOPLE}")
+    page.get_by_label("Board").select_option("five_in_a_row")
+    press(page, "h8: empty")
+    expect_stones(page, 1)
+    for key in ("ArrowUp", "ArrowRight", "Space"):
+        page.keyboard.press(key)
+    expect_moves(page, r"h8\+i9")
+    page.reload()
+    expect(page.get_by_role("button", name="i9: Yellow")).to_be_disabled()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from inarow.game.lines import line_places
 from inarow.game.notation import format_moves, position_after
 from inarow.game.positions import (
     LOST,
@@ -20,7 +21,7 @@ from inarow.game.positions import (
     states,
     to_boards,
 )
-from inarow.game.rules import Rules, winning_lines
+from inarow.game.rules import Rules
 
 SIDES = ("Red", "Yellow")
 EMPTY = -1
@@ -79,16 +80,12 @@ class History:
         """The cells of every finished line."""
         if (winner := self.winner) is None:
             return []
-        rules, owners = self.rules, self.owners()
-        lines = (
-            [(rules.rows - 1 - row) * rules.columns + column for row, column in line]
-            for line in winning_lines(rules)
-        )
-        finished = (line for line in lines if all(owners[cell] == winner for cell in line))
-        return sorted({cell for line in finished for cell in line})
+        lines = line_places(self.rules)
+        is_finished = (np.array(self.owners())[lines] == winner).all(axis=1)
+        return np.unique(lines[is_finished]).tolist()
 
     def _boards(self, positions: Positions) -> NDArray[np.float32]:
-        return to_boards(self.rules, positions).reshape(-1, self.rules.rows * self.rules.columns)
+        return to_boards(self.rules, positions).reshape(-1, self.rules.cells)
 
     def _new_cells(self, earlier: Positions, later: Positions) -> list[int]:
         return ((self._boards(later) != 0) & (self._boards(earlier) == 0)).argmax(axis=1).tolist()

@@ -40,7 +40,7 @@ def has_champion(rules: Rules) -> bool:
 
 def quick_depths(rules: Rules) -> tuple[int, ...]:
     """Depths of minimax, whose work grows with the number of moves."""
-    return (2, 4, 8) if rules.moves <= 9 else (2, 4) if rules.moves <= 25 else (1, 2)
+    return (2, 4, 8) if rules.moves <= 9 else (2, 4)
 
 
 def house_player(rules: Rules) -> str:

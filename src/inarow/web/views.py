@@ -20,7 +20,7 @@ def board_view(roster: Roster) -> Json:
         "title": TITLES.get(name_of(rules), f"{rules.k} in a row"),
         "rows": rules.rows,
         "columns": rules.columns,
-        "gravity": bool(rules.gravity),
+        "gravity": rules.gravity,
         "solved": has_solver(rules),
         "sides": SIDES,
         "moveNames": [move_name(rules, move) for move in range(rules.moves)],

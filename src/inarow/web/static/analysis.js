@@ -41,7 +41,9 @@ export function analysisPanel(session) {
     byId("ratings").ariaBusy = !analysis;
     if (!analysis) return;
     const { board, position } = session;
-    const columns = COLUMNS.filter(({ key }) => analysis.moves.some((rating) => rating[key] !== null));
+    const columns = COLUMNS.filter(({ key }) =>
+      analysis.moves.some((rating) => rating[key] !== null),
+    );
     byId("ratings").replaceChildren(...(columns.length ? table(board, analysis, columns) : []));
     setText(byId("analysis-note"), note(board, position, columns));
   });
@@ -55,14 +57,18 @@ export function analysisPanel(session) {
 }
 
 function table(board, { moves, best }, columns) {
-  const ranked = moves.toSorted((a, b) => (b.move === best) - (a.move === best) || b.verdict - a.verdict || b.prior - a.prior);
+  const ranked = moves.toSorted(
+    (a, b) => (b.move === best) - (a.move === best) || b.verdict - a.verdict || b.prior - a.prior,
+  );
   const heads = ["Move", ...columns.map(({ title }) => title)];
   const rows = (board.gravity ? moves : ranked).map((rating) =>
     element(
       "tr",
       { className: rating.move === best ? "best" : "" },
       element("th", { scope: "row" }, rating.move, ...(rating.move === best ? [star()] : [])),
-      ...columns.map(({ key, draw }) => element("td", {}, rating[key] === null ? "not searched" : draw(rating[key]))),
+      ...columns.map(({ key, draw }) =>
+        element("td", {}, rating[key] === null ? "not searched" : draw(rating[key])),
+      ),
     ),
   );
   const head = element("tr", {}, ...heads.map((title) => element("th", { scope: "col" }, title)));
@@ -76,7 +82,10 @@ function star() {
 
 /** A number, and a bar between two points from 0 to 1. */
 function meter(text, ...ends) {
-  const bar = setVariables(element("i"), { from: percent(Math.min(...ends)), to: percent(Math.max(...ends)) });
+  const bar = setVariables(element("i"), {
+    from: percent(Math.min(...ends)),
+    to: percent(Math.max(...ends)),
+  });
   return element("div", { className: "meter" }, element("span", {}, text), bar);
 }
 

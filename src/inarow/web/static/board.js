@@ -107,7 +107,8 @@ function drawNames({ columns, gravity, moveNames }) {
 
 function badge({ prior, verdict }, board) {
   const lines = [];
-  if (verdict !== null) lines.push(element("b", { className: outcome(verdict) }, capital(outcome(verdict))));
+  if (verdict !== null)
+    lines.push(element("b", { className: outcome(verdict) }, capital(outcome(verdict))));
   if (prior !== null && (board.gravity || prior >= FAINTEST_PRIOR)) lines.push(percent(prior));
   const made = element("span", { className: "badge" }, ...lines);
   return lines.length ? [setVariables(made, { prior: Math.sqrt(prior) })] : [];
@@ -117,7 +118,10 @@ function badge({ prior, verdict }, board) {
 function describe({ board, position }, index) {
   const covers = (cell) => (board.gravity ? cell % board.columns : cell) === index;
   const owners = position?.owners.filter((owner, cell) => owner >= 0 && covers(cell)) ?? [];
-  const stones = owners.reverse().map((owner) => board.sides[owner]).join(", ");
+  const stones = owners
+    .reverse()
+    .map((owner) => board.sides[owner])
+    .join(", ");
   const from = owners.length > 1 ? " from the bottom" : "";
   return `${place(board, board.moveNames[index])}${from}: ${stones || "empty"}`;
 }

@@ -12,10 +12,14 @@ export function controlsPanel(session, boards) {
 
   function newGame(board) {
     keepLink();
-    session.open({ board, seats: session.seats.map((key) => offered(board, key) ?? board.housePlayer) });
+    const stays = (key) => key !== session.board.housePlayer && offered(board, key);
+    const seats = session.seats.map((key) => (stays(key) ? key : board.housePlayer));
+    session.open({ board, seats });
   }
 
-  byId("game").append(...boards.map((b) => new Option(`${b.title}, ${b.columns}×${b.rows}`, b.name)));
+  byId("game").append(
+    ...boards.map((b) => new Option(`${b.title}, ${b.columns}×${b.rows}`, b.name)),
+  );
   byId("game").onchange = ({ target }) => newGame(boards[target.selectedIndex]);
   byId("new").onclick = () => newGame(session.board);
   byId("undo").onclick = () => session.goTo(session.undoPly);
@@ -39,7 +43,9 @@ export function controlsPanel(session, boards) {
     byId("digit-keys").hidden = !board.gravity;
   });
 
-  const showSeats = whenChanged((seats) => menus.forEach((menu, side) => (menu.value = seats[side])));
+  const showSeats = whenChanged((seats) =>
+    menus.forEach((menu, side) => (menu.value = seats[side])),
+  );
 
   return () => {
     fillMenus(session.board);
@@ -68,6 +74,9 @@ function groups({ players }) {
 
 async function copyLink({ target }) {
   const copying = navigator.clipboard.writeText(location.href);
-  target.textContent = await copying.then(() => "Copied", () => "Copy it from the address bar");
+  target.textContent = await copying.then(
+    () => "Copied",
+    () => "Copy it from the address bar",
+  );
   setTimeout(() => (target.textContent = "Copy link"), 2000);
 }

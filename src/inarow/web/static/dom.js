@@ -13,7 +13,8 @@ export function stone(side) {
 }
 
 export function setVariables(target, variables) {
-  for (const [name, value] of Object.entries(variables)) target.style.setProperty(`--${name}`, value);
+  for (const [name, value] of Object.entries(variables))
+    target.style.setProperty(`--${name}`, value);
   return target;
 }
 

@@ -30,7 +30,9 @@ function begin({ start, boards }) {
     const missing = seats.find((key) => key && !offered(board, key));
     if (missing) notice = `The link's player ${missing} is not offered here.`;
     const usual = [HUMAN, board.housePlayer];
-    seats = seats.map((key, side) => (key ? (offered(board, key) ?? board.housePlayer) : usual[side]));
+    seats = seats.map((key, side) =>
+      key ? (offered(board, key) ?? board.housePlayer) : usual[side],
+    );
     session.open({ board, seats, moves, paused, notice });
   }
 

@@ -11,12 +11,19 @@ export function movesPanel(session) {
     const { board, review } = session;
     const isMistake = review?.mistakes.some((mistake) => mistake.ply === ply);
     const [className, mark, remark] =
-      ply === review?.lostAt ? ["mistake decisive", "??", ", which lost the game"]
-      : isMistake ? ["mistake", "?", ", a mistake"]
-      : ["", "", ""];
+      ply === review?.lostAt
+        ? ["mistake decisive", "??", ", which lost the game"]
+        : isMistake
+          ? ["mistake", "?", ", a mistake"]
+          : ["", "", ""];
     const ariaLabel = `Move ${ply + 1}: ${board.sides[ply % 2]}, ${place(board, move)}${remark}`;
     const onclick = () => session.goTo(ply + 1);
-    const button = element("button", { className, ariaLabel, title: ariaLabel, onclick }, stone(ply % 2), move + mark);
+    const button = element(
+      "button",
+      { className, ariaLabel, title: ariaLabel, onclick },
+      stone(ply % 2),
+      move + mark,
+    );
     return element("li", {}, button);
   }
 

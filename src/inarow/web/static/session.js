@@ -132,7 +132,11 @@ export class Session {
 
   async #readLink(signal) {
     try {
-      const { moves } = await ask("position", { game: this.board.name, moves: this.#unread }, signal);
+      const { moves } = await ask(
+        "position",
+        { game: this.board.name, moves: this.#unread },
+        signal,
+      );
       this.#setLine(moves);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -154,7 +158,10 @@ export class Session {
 
   async #reply(signal) {
     const choice = this.#ask("choice", this.seats[this.position.turn], signal);
-    const [{ move }] = await Promise.all([choice, sleep(this.isWatching ? PACE.watching : PACE.playing)]);
+    const [{ move }] = await Promise.all([
+      choice,
+      sleep(this.isWatching ? PACE.watching : PACE.playing),
+    ]);
     signal.throwIfAborted();
     this.#extend(move);
   }

@@ -43,5 +43,7 @@ function turn(session) {
   if (session.isBusy("move")) return `${playerName(session, position.turn)} is thinking…`;
   if (session.isBusy("hint")) return "Looking for a good move…";
   if (hint) return `Hint: play ${place(board, hint)}`;
-  return isYou(seats, position.turn) ? "Your move" : `${playerName(session, position.turn)} to move`;
+  return isYou(seats, position.turn)
+    ? "Your move"
+    : `${playerName(session, position.turn)} to move`;
 }
