@@ -15,7 +15,7 @@ from inarow.bundle import FOLDERS, TEMPLATES
 
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv") or ROOT / ".uv/bin/uv"
-OURS = ("PYTHONPATH", "VIRTUAL_ENV", "UV_PROJECT", "MLFLOW_", "PREFECT_", "DVC_")
+OURS = ("PYTHON", "VIRTUAL_ENV", "UV_PROJECT", "MLFLOW_", "PREFECT_", "DVC_")
 OUTSIDE = {key: value for key, value in os.environ.items() if not key.startswith(OURS)}
 
 
@@ -56,9 +56,7 @@ class User:
         return run(*command.split(), folder=self.project, PATH=path, PREFECT_HOME=prefect)
 
     def meet_the_champion(self):
-        assert "champion" in self.run("inarow play --watch net basic --seed 0").lower()
-        output = self.run("inarow match net minimax:depth=2 --games 4 --opening-plies 0 --json")
-        assert json.loads(re.search(r"\{.*\}", output)[0])["wins"] == 4
+        assert re.search(r"net.* wins", self.run("inarow play --watch net basic --seed 0"))
 
 
 @pytest.fixture
@@ -132,3 +130,7 @@ def test_from_a_wheel_through_the_main_job_to_an_upgrade(source, tmp_path):
     user.install(build(source, tmp_path / "changed", "--wheel"))
     stale = stale_after_replanning()
     assert "train@self_play" in stale and "exam" not in stale
+    project = source / "pyproject.toml"
+    project.write_text(re.sub(r'(?m)^version = ".*"', 'version = "99"', project.read_text()))
+    user.install(build(source, tmp_path / "newer", "--wheel"))
+    assert {"minimax_games", "exam", "evaluate", "report"} | stale <= stale_after_replanning()

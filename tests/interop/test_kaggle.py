@@ -34,8 +34,10 @@ def test_what_cannot_be_played_is_refused():
         kaggle_agent("minimux")
     with pytest.raises(InputError, match="only connectx"):
         kaggle_agent()({"board": [0] * 9}, {"episodeSteps": 10})
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="5x4k3 has no champion"):
         kaggle_agent()({"board": [0] * 20}, {"rows": 4, "columns": 5, "inarow": 3})
+    with pytest.raises(InputError, match="3 to 19 columns"):
+        kaggle_agent("random")({"board": [0] * 120}, {"rows": 4, "columns": 30, "inarow": 3})
 
 
 @pytest.mark.slow
@@ -44,6 +46,13 @@ def test_players_finish_real_games(play, player):
     random.seed(0)
     agent = kaggle_agent(player)
     assert {play(agent, "random", game % 2) for game in range(4)} <= {-1, 0, 1}
+
+
+@pytest.mark.slow
+def test_the_board_comes_from_the_configuration(play):
+    random.seed(0)
+    agent = kaggle_agent("minimax:depth=4")
+    assert [play(agent, "random", side, rows=5, columns=8, inarow=4) for side in (0, 1)] == [1, 1]
 
 
 @pytest.mark.slow

@@ -32,6 +32,25 @@ def test_a_player_can_be_an_object():
     assert returns_against_random("connect_four", make_player(CONNECT_FOUR, "minimax")) == [1] * 10
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tic_tac_toe",
+        "connect_four(rows=5,columns=8,x_in_row=4)",
+        "mnk(m=6,n=5,k=4)",
+        "gomoku(size=6,connect=4)",
+    ],
+)
+def test_the_board_comes_from_the_game(name):
+    returns = returns_against_random(name, "minimax:depth=4")
+    assert min(returns) >= 0 and sum(returns) >= 7
+
+
+def test_a_player_of_another_board_is_refused():
+    with pytest.raises(InputError, match="plays connect4, not tictactoe"):
+        OpenSpielBot(pyspiel.load_game("tic_tac_toe"), make_player(CONNECT_FOUR, "random"))
+
+
 def test_both_of_openspiels_match_runners_accept_the_bot():
     game = pyspiel.load_game("connect_four")
     bots = [OpenSpielBot(game, "net:sims=50"), OpenSpielBot(game, "random")]

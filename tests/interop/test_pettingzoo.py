@@ -31,6 +31,11 @@ def test_the_champion_wins_from_either_side():
     assert rewards_against_random(make("aec", "classic/connect_four_v3"), "net", 20) == [1] * 20
 
 
+def test_minimax_never_loses_at_tic_tac_toe():
+    rewards = rewards_against_random(make("aec", "classic/tictactoe_v3"), "minimax:depth=9", 20)
+    assert min(rewards) >= 0 and sum(rewards) >= 14
+
+
 def test_the_waiting_agents_observation_is_refused():
     env = make("aec", "classic/connect_four_v3")
     env.reset()

@@ -60,4 +60,4 @@ def _floors(model: Model, folder: Path) -> list[Floor]:
 
 
 def _opening_plies(rules: Rules) -> int:
-    return min(4, rules.rows * rules.columns // 4)
+    return min(4, rules.cells // 4)

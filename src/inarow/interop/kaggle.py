@@ -6,7 +6,8 @@ from typing import Any
 
 from inarow.errors import InputError
 from inarow.game.notation import position_of_board
-from inarow.interop.seat import Seat, rules_for
+from inarow.game.rules import board_rules
+from inarow.interop.seat import Seat
 from inarow.players.base import Player
 from inarow.players.names import parse_player
 
@@ -20,7 +21,7 @@ def kaggle_agent(player: str | Player = "net", seed: int = 0) -> Agent:
 
     @cache
     def seat_at(rows: int, columns: int, k: int) -> Seat:
-        return Seat(rules_for(rows, columns, k, gravity=True), player, seed)
+        return Seat(board_rules(rows, columns, k, gravity=True), player, seed)
 
     def act(observation: Mapping[str, Any], configuration: Mapping[str, Any]) -> int:
         if "inarow" not in configuration:

@@ -4,8 +4,8 @@ import pyspiel
 
 from inarow.errors import InputError
 from inarow.game.notation import position_after
-from inarow.game.rules import Rules
-from inarow.interop.seat import Seat, rules_for
+from inarow.game.rules import Rules, board_rules
+from inarow.interop.seat import Seat
 from inarow.players.base import Player
 
 
@@ -28,11 +28,11 @@ def _rules_of(game: pyspiel.Game) -> Rules:
     kind = game.get_type()
     match kind.short_name, kind.parameter_specification | game.get_parameters():
         case "connect_four", {"rows": rows, "columns": columns, "x_in_row": k}:
-            return rules_for(rows, columns, k, gravity=True)
+            return board_rules(rows, columns, k, gravity=True)
         case "tic_tac_toe", _:
-            return rules_for(3, 3, 3, gravity=False)
+            return board_rules(3, 3, 3, gravity=False)
         case "mnk", {"n": rows, "m": columns, "k": k}:
-            return rules_for(rows, columns, k, gravity=False)
+            return board_rules(rows, columns, k, gravity=False)
         case "gomoku", {"size": size, "connect": k, "dims": 2, "wrap": False, "anti": False}:
-            return rules_for(size, size, k, gravity=False)
+            return board_rules(size, size, k, gravity=False)
     raise InputError(f"inarow plays connect_four, tic_tac_toe, mnk and plain gomoku, not {game}")

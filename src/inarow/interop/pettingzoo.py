@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from inarow.errors import InputError
 from inarow.game.notation import position_of_board
-from inarow.interop.seat import Seat, rules_for
+from inarow.game.rules import board_rules
+from inarow.interop.seat import Seat
 from inarow.players.base import Player
 
 Policy = Callable[[Mapping[str, NDArray]], int]
@@ -21,7 +22,7 @@ def pettingzoo_policy(env: Any, player: str | Player = "net", seed: int = 0) -> 
     if (name := env.metadata.get("name")) not in K_AND_GRAVITY:
         raise InputError(f"inarow plays {' and '.join(K_AND_GRAVITY)}, not {name}")
     rows, columns, _ = env.observation_space(env.possible_agents[0])["observation"].shape
-    seat = Seat(rules_for(rows, columns, *K_AND_GRAVITY[name]), player, seed)
+    seat = Seat(board_rules(rows, columns, *K_AND_GRAVITY[name]), player, seed)
 
     def act(observation: Mapping[str, NDArray]) -> int:
         if not np.any(observation["action_mask"]):

@@ -4,17 +4,10 @@ import numpy as np
 
 from inarow.errors import InputError
 from inarow.game.positions import Positions, draw_seeds
-from inarow.game.rules import GAMES, Rules, name_of
+from inarow.game.rules import Rules, name_of
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.tracking.locate import locate_model
-
-
-def rules_for(rows: int, columns: int, k: int, gravity: bool) -> Rules:
-    for rules in GAMES.values():
-        if (rules.rows, rules.columns, rules.k, rules.gravity) == (rows, columns, k, gravity):
-            return rules
-    raise InputError(f"inarow cannot play {k} in a row on {columns}x{rows}")
 
 
 class Seat:

@@ -11,7 +11,7 @@ from mlflow.types import ColSpec, DataType, ParamSchema, ParamSpec, Schema
 from mlflow.types.schema import Array
 
 from inarow.errors import InputError
-from inarow.game.notation import format_moves, parse_position, position_of_board
+from inarow.game.notation import move_names, parse_position, position_of_board
 from inarow.game.positions import Positions
 from inarow.game.rules import Rules, rules_of
 from inarow.network.model import Model, read_card
@@ -41,9 +41,7 @@ class Answerer:
         self._rules = rules = rules_of(read_card(folder).game)
         self._model = Model(folder, rules)
         # Every kernel is compiled now, so that no request waits for one.
-        empty = pd.DataFrame(
-            {"moves": ["", None], "board": [None, [0] * rules.rows * rules.columns]}
-        )
+        empty = pd.DataFrame({"moves": ["", None], "board": [None, [0] * rules.cells]})
         for sims in (0, 2):
             self.answer(empty, sims)
 
@@ -59,10 +57,9 @@ class Answerer:
             raise MlflowException.invalid_parameter_value(str(error)) from error
         player = net_player(self._model, int(sims))
         choices = player.choose(positions, np.zeros(len(positions), np.int64))
-        moves = [format_moves(self._rules, [move]) for move in choices.moves.tolist()]
         return pd.DataFrame(
             {
-                "move": choices.moves + 1 if self._rules.gravity else moves,
+                "move": [move_names(self._rules)[move] for move in choices.moves],
                 "policy": choices.policy.tolist(),
                 "value": choices.values.astype(float),
             }
