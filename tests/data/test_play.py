@@ -3,9 +3,9 @@ import pyspiel
 import pytest
 
 from inarow.data.checks import check_games
-from inarow.data.games import UNFINISHED, Kind, replay
+from inarow.data.games import UNFINISHED, Kind, blank_games, replay
 from inarow.data.play import GAMES_PER_SHARD, shard_sizes
-from inarow.game.rules import CONNECT_FOUR
+from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.players.minimax import MinimaxPlayer
 from inarow.players.simple import BasicPlayer, FixedPlayer, RandomPlayer
 
@@ -88,3 +88,10 @@ def test_shards_are_even_and_add_up(games):
     sizes = shard_sizes(games)
     assert sum(sizes) == games
     assert max(sizes) <= min(GAMES_PER_SHARD, min(sizes) + 1)
+
+
+def test_a_large_board_has_small_shards():
+    rules = rules_of("five_in_a_row")
+    sizes = shard_sizes(5000, rules)
+    assert sum(sizes) == 5000
+    assert blank_games(rules, max(sizes)).policies.nbytes < 10_000_000

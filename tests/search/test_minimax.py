@@ -3,12 +3,12 @@ from functools import cache
 import numpy as np
 import pytest
 
-from inarow.game.notation import parse_position
+from inarow.game.notation import format_moves, parse_position
 from inarow.game.positions import to_boards
-from inarow.game.rules import CONNECT_FOUR
+from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.players.minimax import MinimaxPlayer
 from inarow.players.perfect import PerfectPlayer
-from inarow.search.minimax import WIN, move_scores
+from inarow.search.minimax import SHORTLIST, UNSEEN, WIN, move_scores
 
 RULES = CONNECT_FOUR
 # The reference works on 42 numbers in reading order: 1 for the mover, -1 for the opponent.
@@ -83,3 +83,12 @@ def test_a_win_on_the_last_cell_is_a_win(drawn_game, game_won_on_the_last_cell):
         positions = np.array([parse_position(RULES, game[:-left]) for game in games])
         played = [int(game[-left]) - 1 for game in games]
         assert scores_of(positions, 4)[[0, 1], played].tolist() == expected
+
+
+@pytest.mark.parametrize("depth", [4, 5])
+def test_on_a_large_board_it_stops_an_open_three_and_follows_few_moves(depth):
+    rules = rules_of("five_in_a_row")
+    position = parse_position(rules, "h8 h9 i8 c3 j8")[None]
+    choices = MinimaxPlayer(rules, depth).choose(position, np.arange(1))
+    assert format_moves(rules, choices.moves) in ("g8", "k8")
+    assert (choices.scores > UNSEEN).sum() == SHORTLIST

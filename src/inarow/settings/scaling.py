@@ -16,8 +16,8 @@ EVALUATION = {"games": (1.5, 20), "verdict_games": (1, 100)}
 
 def scaled_to_board(settings: Settings) -> Settings:
     """A smaller board has less to learn, and on a larger one every game costs more."""
-    cells = sorted([CONNECT_FOUR.cells, rules_of(settings.game).cells])
-    share = cells[0] / cells[1]
+    ratio = rules_of(settings.game).cells / CONNECT_FOUR.cells
+    share = min(ratio, 1 / ratio)
     if share == 1 or not settings.scale_to_board:
         return settings
 
@@ -32,6 +32,6 @@ def scaled_to_board(settings: Settings) -> Settings:
     sections = {
         "methods": {name: scaled(recipe, TRAINING) for name, recipe in settings.methods.items()},
         "minimax_games": scaled(settings.minimax_games, MINIMAX_GAMES),
-        "evaluation": scaled(settings.evaluation, EVALUATION),
+        "evaluation": scaled(settings.evaluation, EVALUATION if ratio > 1 else {}),
     }
     return settings.model_copy(update=sections)
