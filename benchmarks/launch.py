@@ -19,7 +19,7 @@ from inarow.players.casual import ask
 from inarow.players.factory import make_player
 
 INAROW = Path(sys.executable).with_name("inarow")
-FIRST_MOVE = ["play", "--side", "second"], " plays "
+FIRST_MOVE = ["play", "--side", "second"], "Moves: "  # printed after the move, at the end of input
 
 
 class Wait(NamedTuple):
@@ -45,7 +45,7 @@ def measure(launches: int = 5, games: int = 5) -> Iterator[tuple[str, Wait]]:
 def _launch(home: str, arguments: list[str], awaited: str) -> Wait:
     """From starting the process until it prints the awaited text."""
     environment = os.environ | {"HOME": home, "XDG_CACHE_HOME": home}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
     start = time.perf_counter()
     with subprocess.Popen([INAROW, *arguments], env=environment, text=True, **pipes) as process:
         next(line for line in process.stdout if awaited in line)
