@@ -94,7 +94,9 @@ def test_a_zip_says_the_one_thing_to_do(source):
 @pytest.mark.slow
 def test_a_zip_works_after_that(source):
     run("git", "init", folder=source)
-    output = run("./run", "--no-dev", "dvc", "repro", "plan", folder=source)
+    output = run(
+        "./run", "--no-dev", "dvc", "repro", "plan", folder=source, UV_COMPILE_BYTECODE="0"
+    )
     assert "Running stage 'plan'" in output
 
 
