@@ -16,22 +16,22 @@ from inarow.errors import InputError, run_command
 from inarow.game.rules import rules_of
 from inarow.network.model import Model
 from inarow.params import load_settings
-from inarow.players.names import parse_player
 from inarow.settings.limits import check_board_limits
 from inarow.settings.project import Settings
 from inarow.settings.scaling import scaled_to_board
 from inarow.settings.training import Recipe
 from inarow.sources import fingerprint
 from inarow.tracking.locate import locate_model
+from inarow.training.inputs import models_of_players, named_code, named_models
 from inarow_pipelines.plans import Plan, write_plan
 
 
 def plan_stages(settings: Settings) -> None:
     check_board_limits(settings)
     for name, recipe in settings.methods.items():
-        _models_of(settings, name, recipe)
+        _inputs_of(settings, name, recipe)
     opponents = _hash_models(
-        settings, "evaluation.opponents", _models_in(settings.evaluation.opponents)
+        settings, "evaluation.opponents", models_of_players(settings.evaluation.opponents)
     )
     evaluation = {"methods": list(settings.methods), **settings.evaluation.model_dump()}
     _write(settings, "minimax_games", settings.minimax_games.model_dump())
@@ -45,7 +45,7 @@ def plan_stages(settings: Settings) -> None:
 
 def plan_training(settings: Settings) -> None:
     for name, recipe in settings.methods.items():
-        inputs = _models_of(settings, name, recipe)
+        inputs = _inputs_of(settings, name, recipe)
         if recipe.dataset:
             inputs[recipe.dataset] = _hash(sorted(MINIMAX_GAMES.iterdir()))
         _write(settings, "train", recipe.model_dump(), name, seeds=settings.seeds, inputs=inputs)
@@ -56,15 +56,8 @@ def _write(settings: Settings, stage: str, values: dict, method: str = "", **mor
     write_plan(stage, method, Plan(game=settings.game, code=code, settings=values, **more))
 
 
-def _models_of(settings: Settings, name: str, recipe: Recipe) -> dict[str, str]:
-    sources = _models_in([player for player in (recipe.teacher, recipe.opponent) if player])
-    return _hash_models(
-        settings, f"methods.{name}", sources + [recipe.init_from] * bool(recipe.init_from)
-    )
-
-
-def _models_in(players: list[str]) -> list[Any]:
-    return [options["model"] for kind, options in map(parse_player, players) if kind == "net"]
+def _inputs_of(settings: Settings, name: str, recipe: Recipe) -> dict[str, str]:
+    return _hash_models(settings, f"methods.{name}", named_models(recipe)) | named_code(recipe)
 
 
 def _hash_models(settings: Settings, key: str, sources: list[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from inarow.network import architecture
 from inarow.network.architecture import build_network
 from inarow.network.export import load_weights, quick_network, save_model
 from inarow.network.features import decode, encode
+from inarow.network.graph import board_graph
 from inarow.network.model import CARD, WEIGHTS, Model, read_card
 from inarow.players.base import softmax
 
@@ -52,7 +53,7 @@ def assert_close(answers, expected, mean, most):
 def test_the_stored_graph_equals_features_plus_keras(widths, positions, trained_model, tmp_path):
     network, rng = build_network(RULES, widths, seed=0), np.random.default_rng(0)
     network.set_weights([rng.normal(0, 0.1, weight.shape) for weight in network.get_weights()])
-    save_model(RULES, network, read_card(trained_model), tmp_path)
+    save_model(network, board_graph(RULES, network), read_card(trained_model), tmp_path)
     stored = Model(tmp_path, RULES).evaluate(positions)
     for answer, expected in zip(stored, keras_answers(network, positions), strict=True):
         assert expected.std() > 0.05

@@ -1,6 +1,5 @@
 """Between a Keras network and the forms in which it plays and is stored."""
 
-import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,8 @@ from inarow.errors import InputError
 from inarow.game.positions import Positions
 from inarow.game.rules import Rules
 from inarow.network import features
-from inarow.network.graph import board_graph
 from inarow.network.inference import QuickNetwork
-from inarow.network.model import CARD, GRAPH, WEIGHTS, Card, read_card, read_checked
+from inarow.network.model import GRAPH, WEIGHTS, Card, read_card, read_checked, write_card
 from inarow.network.onnx_writer import Graph, write_network
 from inarow.network.tensorflow import keras
 
@@ -25,12 +23,11 @@ def quick_network(rules: Rules, network: keras.Model, sample: Positions) -> Quic
     return QuickNetwork(rules, graph.to_bytes(inputs, shapes))
 
 
-def save_model(rules: Rules, network: keras.Model, card: Card, folder: Path) -> None:
+def save_model(network: keras.Model, graph: bytes, card: Card, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / GRAPH).write_bytes(board_graph(rules, network))
+    (folder / GRAPH).write_bytes(graph)
     network.save_weights(folder / WEIGHTS)
-    files = {n: hashlib.sha256((folder / n).read_bytes()).hexdigest() for n in (GRAPH, WEIGHTS)}
-    (folder / CARD).write_text(card.model_copy(update={"files": files}).model_dump_json(indent=2))
+    write_card(card, folder, [GRAPH, WEIGHTS])
 
 
 def load_weights(network: keras.Model, folder: Path) -> None:

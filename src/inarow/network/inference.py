@@ -3,7 +3,7 @@
 import onnxruntime
 from numpy.typing import NDArray
 
-from inarow.game.positions import Floats, Positions
+from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules
 from inarow.network.features import decode, encode
 
@@ -23,6 +23,17 @@ class Session:
 
     def __reduce__(self) -> tuple[type, tuple[bytes]]:
         return Session, (self._graph,)
+
+
+class BoardNetwork:
+    """Runs a graph of the kind that models store."""
+
+    def __init__(self, rules: Rules, graph: bytes) -> None:
+        self._rules, self._session = rules, Session(graph)
+
+    def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
+        logits, values = self._session.run(board=to_boards(self._rules, positions))
+        return logits, values
 
 
 class QuickNetwork:

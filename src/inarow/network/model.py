@@ -1,6 +1,10 @@
-"""A model is a folder: an ONNX graph to play, Keras weights to train on, and a JSON card."""
+"""A model is a folder: an ONNX graph to play, Keras weights to train on, and a JSON card.
+
+A table of outcomes takes the place of the first two in a model that is no network.
+"""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,11 +12,15 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from inarow.errors import InputError
-from inarow.game.positions import Floats, Positions, to_boards
+from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
-from inarow.network.inference import Session
+from inarow.network.inference import BoardNetwork
+from inarow.network.table import PATTERN_TABLE, evaluate_table, unpack
+from inarow.search.guided import Evaluate
+from inarow.search.outcomes import Table, table_of
 
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
+TABLE = "table.npy"
 BATCH = 512
 
 
@@ -41,17 +49,23 @@ class Card(BaseModel):
     @property
     def sha256(self) -> str:
         """What identifies the model as a player."""
-        return self.files[GRAPH]
+        return self.files[TABLE if TABLE in self.files else GRAPH]
 
 
 class Model:
-    """A model loaded to play. This reads only JSON and ONNX, so it runs no code from the folder."""
+    """A model loaded to play. This reads only data, so it runs no code from the folder."""
 
     def __init__(self, folder: Path, rules: Rules) -> None:
         self.rules, self.card = rules, read_card(folder)
         if self.card.game != name_of(rules):
             raise InputError(f"the model in {folder} plays {self.card.game}, not {name_of(rules)}")
-        self._session = Session(read_checked(folder, GRAPH))
+        self.table: Table | None = None
+        if TABLE in self.card.files:
+            by_pattern = self.card.settings["learner"] == PATTERN_TABLE
+            self.table = table_of(rules, by_pattern, unpack(read_checked(folder, TABLE)))
+            self._evaluate: Evaluate = partial(evaluate_table, rules, self.table)
+        else:
+            self._evaluate = BoardNetwork(rules, read_checked(folder, GRAPH)).evaluate
 
     def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
         """Move logits and values, for the mover."""
@@ -59,10 +73,16 @@ class Model:
             parts = map(self.evaluate, np.split(positions, range(BATCH, len(positions), BATCH)))
             logits, values = map(np.concatenate, zip(*parts, strict=True))
         else:
-            logits, values = self._session.run(board=to_boards(self.rules, positions))
+            logits, values = self._evaluate(positions)
         if not (np.isfinite(logits).all() and np.isfinite(values).all()):
             raise InputError(f"the {self.card.method} model is broken: it answers NaN")
         return logits, values
+
+
+def write_card(card: Card, folder: Path, names: list[str]) -> None:
+    """Call it last, with the names of the model's other files."""
+    files = {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names}
+    (folder / CARD).write_text(card.model_copy(update={"files": files}).model_dump_json(indent=2))
 
 
 def read_card(folder: Path) -> Card:

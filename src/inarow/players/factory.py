@@ -6,6 +6,7 @@ from inarow.game.rules import Rules
 from inarow.network.find import FindModel, find_model
 from inarow.network.model import Model
 from inarow.players.base import Player
+from inarow.players.lookahead import LookaheadPlayer
 from inarow.players.mcts import MctsPlayer
 from inarow.players.minimax import MinimaxPlayer
 from inarow.players.names import parse_player
@@ -20,11 +21,13 @@ _BUILT_IN: dict[str, Callable[..., Player]] = {
     "minimax": MinimaxPlayer,
     "mcts": MctsPlayer,
     "perfect": PerfectPlayer,
+    "net": lambda rules, model, sims: net_player(model, sims),
+    "lookahead": LookaheadPlayer,
 }
 
 
 def make_player(rules: Rules, name: str, find: FindModel = find_model) -> Player:
     kind, options = parse_player(name)
-    if kind == "net":
-        return net_player(Model(find(rules, options["model"]), rules), options["sims"])
+    if "model" in options:
+        options["model"] = Model(find(rules, options["model"]), rules)
     return _BUILT_IN[kind](rules, **options)

@@ -17,9 +17,11 @@ KINDS: dict[str, dict[str, Any]] = {
     "mcts": {"sims": 1000},
     "perfect": {"exact": True, "book": True},
     "net": {"model": "champion", "sims": 600},
+    "lookahead": {"model": "champion", "depth": 2},
 }
 _RANGES = {
     ("minimax", "depth"): range(1, MOST_DEPTH + 1),
+    ("lookahead", "depth"): range(1, MOST_DEPTH + 1),
     ("mcts", "sims"): range(1, MOST_SIMS + 1),
     ("net", "sims"): range(MOST_SIMS + 1),
 }

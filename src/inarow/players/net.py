@@ -10,12 +10,15 @@ from inarow.game.rules import Rules
 from inarow.network.model import Model
 from inarow.players.base import Choices, Player, choose_best, softmax
 from inarow.players.limits import check_sims
+from inarow.players.mcts import MctsPlayer
 from inarow.search.guided import Evaluate, Findings, Memory, Search, new_memory, search
 
 
 def net_player(model: Model, sims: int) -> Player:
     if sims == 0:
         return PolicyPlayer(model.rules, model.evaluate)
+    if model.table:
+        return MctsPlayer(model.rules, sims, model.table)
     return SearchPlayer(model.rules, model.evaluate, Search(sims))
 
 

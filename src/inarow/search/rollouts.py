@@ -1,4 +1,7 @@
-"""Plain Monte Carlo tree search: UCT, with one uniformly random rollout for each simulation."""
+"""Plain Monte Carlo tree search: UCT, with one uniformly random rollout for each simulation.
+
+Given a table of outcomes, it rolls out only from the positions that the table does not know.
+"""
 
 import math
 from functools import cache
@@ -12,6 +15,7 @@ from inarow.game.positions import Positions, Seeds, stones_of
 from inarow.game.rules import Rules
 from inarow.game.wide import load
 from inarow.jit import inline, kernel
+from inarow.search.outcomes import Table, look_up
 
 EXPLORATION = math.sqrt(2)  # for outcomes from -1 to 1
 
@@ -30,7 +34,7 @@ def _node_type(cells: np.dtype) -> np.dtype:
         ("untried", cells),
         ("children", np.int32),  # the first one's index, or 0
         ("visits", np.int32),
-        ("total", np.int32),
+        ("total", np.float32),
         ("mean", np.float32),
         ("doubt", np.float32),  # EXPLORATION / sqrt(visits)
         ("urge", np.float32),  # sqrt(log(visits))
@@ -39,19 +43,20 @@ def _node_type(cells: np.dtype) -> np.dtype:
 
 
 def root_statistics(
-    rules: Rules, positions: Positions, seeds: Seeds, sims: int
+    rules: Rules, positions: Positions, seeds: Seeds, sims: int, table: Table | None = None
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Each move's visits and mean outcome, both of shape (n, moves), and 0 if it was not tried."""
     visits, means = np.zeros((2, len(positions), rules.moves), np.float32)
     nodes = np.empty(1 + sims * rules.moves, _node_type(positions.dtype))
     path = np.empty(1 + rules.cells, np.int64)
-    _search_each(rules, positions, seeds, sims, nodes, path, visits, means)
+    _search_each(rules, table, positions, seeds, sims, nodes, path, visits, means)
     return visits, means
 
 
 @kernel
 def _search_each(
     rules: Rules,
+    table: Table | None,
     positions: Positions,
     seeds: Seeds,
     sims: int,
@@ -68,7 +73,7 @@ def _search_each(
         size = _expand(rules, nodes, 0, 1, sensible(rules, cells, own | other))
         for _ in range(sims):
             seed = scramble(seed)
-            size = _simulate(rules, nodes, path, size, own, other, seed)
+            size = _simulate(rules, table, nodes, path, size, own, other, seed)
         for move in range(rules.moves):
             child = nodes[nodes[0].children + move]
             if child.visits:
@@ -78,6 +83,7 @@ def _search_each(
 @inline
 def _simulate(
     rules: Rules,
+    table: Table | None,
     nodes: np.ndarray,
     path: np.ndarray,
     size: int,
@@ -107,8 +113,17 @@ def _simulate(
         path[depth] = index
         if is_new:
             break
-    _back_up(nodes, path, depth, -_rollout(rules, own, other, seed))
+    _back_up(nodes, path, depth, -_outcome(rules, table, own, other, seed))
     return size
+
+
+@inline
+def _outcome(rules: Rules, table: Table | None, own: Cells, other: Cells, seed: int) -> float:
+    if table is not None and not has_line(rules, other):
+        stored = look_up(rules, table, own, other)
+        if not math.isnan(stored):
+            return stored
+    return _rollout(rules, own, other, seed)
 
 
 @inline
@@ -152,13 +167,13 @@ def _rollout(rules: Rules, own: Cells, other: Cells, seed: int) -> int:
 
 
 @inline
-def _back_up(nodes: np.ndarray, path: np.ndarray, depth: int, result: int) -> None:
+def _back_up(nodes: np.ndarray, path: np.ndarray, depth: int, result: float) -> None:
     for step in range(depth, -1, -1):
         node = nodes[path[step]]
         node.visits += 1
-        node.total += result
+        node.total += np.float32(result)
         visits = np.float32(node.visits)
-        node.mean = np.float32(node.total) / visits
+        node.mean = node.total / visits
         node.doubt = np.float32(EXPLORATION) / math.sqrt(visits)
         node.urge = math.sqrt(math.log(visits))
         result = -result

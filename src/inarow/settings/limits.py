@@ -32,8 +32,8 @@ def check_board_limits(settings: Settings) -> None:
 
 
 def _check_player(rules: Rules, name: str) -> None:
-    kind, options = parse_player(name)
-    if kind == "net":  # whose model may have to be fetched
-        check_sims(rules, options["sims"])
+    options = parse_player(name).options
+    if "model" in options:  # which may have to be fetched
+        check_sims(rules, options.get("sims", 0))
     else:
         make_player(rules, name)

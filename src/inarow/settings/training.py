@@ -1,11 +1,18 @@
 """The settings of playing games to learn from, and of learning from them."""
 
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from inarow.players.names import MOST_DEPTH
 from inarow.settings.base import PlayerName, Positive, Seed, Share, Strict, Weight
+
+
+def _import_path(path: str) -> str:
+    if not re.fullmatch(r"\w+(\.\w+)*:\w+", path):
+        raise ValueError("name a function as module:function, such as my_networks:convolutional")
+    return path
 
 
 class Variety(Strict):
@@ -35,12 +42,14 @@ class MinimaxGames(Variety):
 class Recipe(Variety):
     """How one method trains."""
 
+    learner: Literal["network", "outcome_table", "pattern_table"] = "network"
+    """What learns: a network, or [a table](studies.md#outcome-table) of how games ended."""
     dataset: Literal["minimax_games"] | None = None
     """Learn from that stage's games, instead of playing any."""
     teacher: PlayerName | None = None
     """A player that plays the games in the network's place."""
     opponent: PlayerName | None = None
-    """A player that takes the other side. Its moves are not imitated."""
+    """A player that takes the other side. Only `target: winner` imitates its moves."""
     init_from: str | None = None
     """A model folder, `champion` or an MLflow URI to start from. Its `layers` are kept."""
 
@@ -48,11 +57,15 @@ class Recipe(Variety):
     """Rounds of playing and fitting."""
     games: Annotated[int, Field(ge=100, le=1_000_000)] = 5000
     """Games played in each generation."""
-    sims: Annotated[int, Field(ge=2, le=100_000)] = 32
-    """The most positions that the search looks at for a move."""
+    sims: Annotated[int, Field(ge=0, le=100_000)] = 32
+    """The most positions that the search looks at for a move. With 0 the network plays alone."""
     exploration: Positive = 1.5
     """PUCT's constant: how much the search trusts the policy over the values it has found."""
 
+    target: Literal["search", "winner"] = "search"
+    """Learn the player's own policy and values, or only the moves of each game's winner."""
+    playouts: Annotated[int, Field(ge=0, le=10_000)] = 0
+    """If above 0, the mover's own value is the mean outcome of that many games played on."""
     prior_weight: Share = 0.5
     """How much of the network's own policy the policy target keeps."""
     mean_weight: Positive = 8.0
@@ -64,6 +77,8 @@ class Recipe(Variety):
     memory: Annotated[int, Field(ge=1000, le=1_000_000_000)] = 30_000_000
     """The most positions kept for fitting, at 27 bytes each."""
 
+    architecture: Annotated[str, AfterValidator(_import_path)] | None = None
+    """[Your own Keras network](architectures.md), as `module:function`, in place of inarow's."""
     layers: Annotated[
         list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=32)
     ] = Field(default=[192, 128, 128])
@@ -72,8 +87,10 @@ class Recipe(Variety):
     """Optimiser steps in each generation."""
     batch_size: Annotated[int, Field(ge=1, le=65_536)] = 2048
     """Positions in each step."""
+    optimizer: Literal["muon", "adam"] = "muon"
+    """Muon's rate falls to zero by the last generation. Adam's stays as it is."""
     learning_rate: Positive = 0.015
-    """Muon's rate at its peak. It falls to zero by the last generation."""
+    """The optimiser's rate at its peak. Adam wants about 0.001."""
     weight_decay: Weight = 0.05
     """Decoupled, as in AdamW."""
     value_weight: Weight = 3.0
@@ -83,4 +100,8 @@ class Recipe(Variety):
     def _one_source(self) -> Self:
         if self.dataset and (self.teacher or self.opponent):
             raise ValueError("a method with a dataset plays no games, so no teacher or opponent")
+        if self.dataset and self.playouts:
+            raise ValueError("a method with a dataset plays no games, so no playouts")
+        if self.learner.endswith("_table") and (self.architecture or not self.sims):
+            raise ValueError("a table has no architecture, and needs sims above 0")
         return self

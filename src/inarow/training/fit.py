@@ -7,15 +7,15 @@ import numpy as np
 from inarow.errors import InputError
 from inarow.game.rules import Rules
 from inarow.network.architecture import HEAD
-from inarow.network.features import SECOND_TO_MOVE, encode, policies_as_seen
 from inarow.network.tensorflow import FAST_FLOAT, keras, tf
 from inarow.settings.training import Recipe
+from inarow.training.networks import Network
 from inarow.training.replay import Replay
 from inarow.training.targets import Examples
 
 DIVERGED = "training diverged (the loss is NaN): lower learning_rate"
 WARM_UP_STEPS = 30
-DECAY_SHARE = 0.7  # the learning rate falls to zero over this last share of the run
+DECAY_SHARE = 0.7  # Muon's learning rate falls to zero over this last share of the run
 
 
 class Muon(keras.optimizers.Muon):
@@ -33,27 +33,40 @@ class Muon(keras.optimizers.Muon):
         return tf.cast(rough, x.dtype)
 
 
+def _optimizer(recipe: Recipe) -> keras.Optimizer:
+    if recipe.optimizer == "adam":
+        return keras.optimizers.Adam(recipe.learning_rate, weight_decay=recipe.weight_decay or None)
+    return Muon(
+        recipe.learning_rate,
+        weight_decay=recipe.weight_decay,
+        momentum=0.9,
+        ns_steps=4,
+        adam_beta_2=0.99,
+        adam_lr_ratio=0.15,
+        exclude_layers=[HEAD],
+    )
+
+
+def _rate(recipe: Recipe, done: int, steps: int) -> float:
+    if recipe.optimizer == "adam":
+        return recipe.learning_rate
+    left = 1 - done / steps
+    return recipe.learning_rate * min((done + 1) / WARM_UP_STEPS, 1, left / DECAY_SHARE)
+
+
 class Fitter:
-    def __init__(self, rules: Rules, network: keras.Model, recipe: Recipe) -> None:
-        self._rules, self._network, self._recipe = rules, network, recipe
-        self._optimizer = Muon(
-            recipe.learning_rate,
-            weight_decay=recipe.weight_decay,
-            momentum=0.9,
-            ns_steps=4,
-            adam_beta_2=0.99,
-            adam_lr_ratio=0.15,
-            exclude_layers=[HEAD],
-        )
-        self._optimizer.build(network.trainable_variables)
-        self.variables = [*network.variables, *self._optimizer.variables]
+    def __init__(self, rules: Rules, network: Network, recipe: Recipe) -> None:
+        self._network, self._model, self._recipe = network, network.model, recipe
+        self._optimizer = _optimizer(recipe)
+        self._optimizer.build(self._model.trainable_variables)
+        self.variables = [*self._model.variables, *self._optimizer.variables]
         inputs = [
-            tf.TensorSpec((None, network.input.shape[1]), tf.uint8),
+            network.input_spec,
             tf.TensorSpec((None, rules.moves)),
             tf.TensorSpec((None,)),
-            tf.TensorSpec(()),
         ]
-        self._step = tf.function(self._descend, autograph=False).get_concrete_function(*inputs)
+        self._step = _compiled(self._descend, *inputs, tf.TensorSpec(()))
+        self._measure = _compiled(self._losses, *inputs)
 
     def fit(
         self, replay: Replay, rng: np.random.Generator, generation: int, last: int
@@ -61,45 +74,42 @@ class Fitter:
         """One generation's steps. Returns their mean losses."""
         recipe, losses = self._recipe, np.zeros(3)
         for done in range((generation - 1) * recipe.steps, generation * recipe.steps):
-            left = 1 - done / (last * recipe.steps)
-            rate = recipe.learning_rate * min((done + 1) / WARM_UP_STEPS, 1, left / DECAY_SHARE)
+            rate = _rate(recipe, done, last * recipe.steps)
             batch = self._tensors(replay.sample(recipe.batch_size, rng))
             losses += self._step(*batch, tf.constant(rate, tf.float32)).numpy() / recipe.steps
-        if not all(np.isfinite(weights).all() for weights in self._network.get_weights()):
+        if not all(np.isfinite(weights).all() for weights in self._model.get_weights()):
             raise InputError(DIVERGED)
         return _named("train", losses)
 
     def validate(self, examples: Examples) -> dict[str, float]:
-        return _named("validation", self._losses(*self._tensors(examples)).numpy())
+        return _named("validation", self._measure(*self._tensors(examples)).numpy())
 
     def _tensors(self, examples: Examples) -> list[Any]:
-        features, mirrored = encode(self._rules, examples.positions)
-        policies = policies_as_seen(self._rules, mirrored, examples.policies)
-        return [tf.constant(array) for array in (features, policies, examples.values)]
+        return [tf.constant(array) for array in self._network.as_seen(examples)]
 
-    def _losses(self, features: Any, policies: Any, values: Any) -> Any:
+    def _losses(self, inputs: Any, policies: Any, values: Any, training: bool = False) -> Any:
         """The total, policy and value loss. The last two are cross-entropies."""
-        outputs = tf.cast(self._network(tf.cast(features, FAST_FLOAT)), tf.float32)
-        as_first, as_second, value = tf.split(outputs, [self._rules.moves] * 2 + [1], axis=1)
-        second = features[:, SECOND_TO_MOVE] > 0
-        logits = tf.where(second[:, None], as_second, as_first)
+        logits, value = self._network.heads(inputs, training)
         policy_loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(policies, logits))
-        # tanh(x) = 2 sigmoid(2x) - 1, so the value is read as the first player's chance.
-        chance = (1 + tf.where(second, -values, values)) / 2
+        # tanh(x) = 2 sigmoid(2x) - 1, so the value is read as a chance.
         value_loss = tf.reduce_mean(
-            tf.nn.sigmoid_cross_entropy_with_logits(chance, 2 * value[:, 0])
+            tf.nn.sigmoid_cross_entropy_with_logits((1 + values) / 2, 2 * value)
         )
-        total = policy_loss + self._recipe.value_weight * value_loss
+        total = policy_loss + self._recipe.value_weight * value_loss + sum(self._model.losses)
         return tf.stack([total, policy_loss, value_loss])
 
-    def _descend(self, features: Any, policies: Any, values: Any, rate: Any) -> Any:
+    def _descend(self, inputs: Any, policies: Any, values: Any, rate: Any) -> Any:
         self._optimizer.learning_rate = rate
         with tf.GradientTape() as tape:
-            losses = self._losses(features, policies, values)
+            losses = self._losses(inputs, policies, values, training=True)
             total = losses[0]
-        weights = self._network.trainable_variables
+        weights = self._model.trainable_variables
         self._optimizer.apply(tape.gradient(total, weights), weights)
         return losses
+
+
+def _compiled(function: Any, *inputs: tf.TensorSpec) -> Any:
+    return tf.function(function, autograph=False).get_concrete_function(*inputs)
 
 
 def _named(split: str, losses: np.ndarray) -> dict[str, float]:

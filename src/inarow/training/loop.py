@@ -1,6 +1,6 @@
-"""The one training loop: get games, fit the network to them, repeat.
+"""The one training loop: get games, fit the learner to them, repeat.
 
-A generation is fitted while the next one's games are played, by the network as it stood before the
+A generation is fitted while the next one's games are played, by the learner as it stood before the
 fit. That keeps every core busy, and the result does not depend on how many there are.
 """
 
@@ -11,15 +11,16 @@ from pathlib import Path
 
 from inarow.data.games import Games
 from inarow.data.summary import Tally
-from inarow.errors import redact
+from inarow.errors import InputError, redact
 from inarow.game.rules import Rules, name_of
 from inarow.jobs import Job, Runner
 from inarow.network import features
 from inarow.network.model import Card, Parent, read_card
 from inarow.settings.training import Recipe
 from inarow.tables import join_rows
-from inarow.training.learner import Learner
+from inarow.training.learner import LEARNERS, Learner
 from inarow.training.sources import Source
+from inarow.training.targets import win_shares
 
 
 class Training:
@@ -37,13 +38,13 @@ class Training:
         """`parent` is the folder of the model that `recipe.init_from` names."""
         self._parent = None
         if parent:
-            recipe = recipe.model_copy(update={"layers": read_card(parent).settings["layers"]})
+            recipe = _continuing(recipe, read_card(parent))
             self._parent = Parent(
                 source=redact(str(recipe.init_from)), sha256=read_card(parent).sha256
             )
         self.rules, self.recipe, self.source = rules, recipe, source
         self._method, self._seed, self._games_hash = method, seed, hashlib.sha256()
-        self.learner, self.tally = Learner(rules, recipe, seed), Tally(rules)
+        self.learner, self.tally = self._new_learner(), Tally(rules)
         if parent:
             self.learner.start_from(parent)
         self.generation = 0  # the newest that is fitted
@@ -77,15 +78,18 @@ class Training:
         for field in games:
             self._games_hash.update(field.tobytes())
         self.learner.take_in(games)
-        return self.tally.add(games)
+        return self.tally.add(games) | win_shares(games)
 
     def save(self, folder: Path) -> None:
         self.learner.save(self._card(self._parent), folder)
 
     def save_untrained(self, folder: Path) -> None:
         """The control, whose weights are random even if there is a parent. Call it first."""
-        fresh = Learner(self.rules, self.recipe, self._seed) if self._parent else self.learner
+        fresh = self._new_learner() if self._parent else self.learner
         fresh.save(self._card(None), folder)
+
+    def _new_learner(self) -> Learner:
+        return LEARNERS[self.recipe.learner](self.rules, self.recipe, self._seed)
 
     def _card(self, parent: Parent | None) -> Card:
         return Card(
@@ -99,3 +103,12 @@ class Training:
             parent=parent,
             settings=json.loads(redact(self.recipe.model_dump_json())),
         )
+
+
+def _continuing(recipe: Recipe, parent: Card) -> Recipe:
+    # The architecture is never taken from the card, or a downloaded model could name code to run.
+    for key in ("learner", "architecture"):
+        theirs = parent.settings.get(key, Recipe.model_fields[key].default)
+        if theirs != getattr(recipe, key):
+            raise InputError(f"to start from {recipe.init_from}, set {key} to {json.dumps(theirs)}")
+    return recipe.model_copy(update={"layers": parent.settings["layers"]})

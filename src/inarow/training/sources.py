@@ -17,7 +17,8 @@ from inarow.jobs import Job
 from inarow.network.find import FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
-from inarow.players.net import SearchPlayer
+from inarow.players.net import PolicyPlayer, SearchPlayer
+from inarow.players.noisy import PlayoutPlayer
 from inarow.search.guided import Evaluate, Search, new_memory
 from inarow.settings.training import Recipe
 
@@ -46,6 +47,8 @@ class Source(Protocol):
 
 
 def searcher(rules: Rules, recipe: Recipe, evaluate: Evaluate) -> Player:
+    if recipe.sims == 0:
+        return PolicyPlayer(rules, evaluate)
     search = Search(recipe.sims, recipe.exploration, temperature=1.0)
     memory = new_memory(rules, MEMORY_BITS)
     return SearchPlayer(rules, evaluate, search, memory, recipe.prior_weight, recipe.mean_weight)
@@ -81,8 +84,11 @@ class PlayedGames:
         return (lambda: teacher) if teacher else pupil()
 
     def _play(self, make: MakePlayer, size: int, part: int) -> Games:
+        rules, recipe, player = self._rules, self._recipe, make()
+        if recipe.playouts:
+            player = PlayoutPlayer(rules, player, recipe.playouts, recipe.random_moves)
         rng = np.random.default_rng([self._seed, part])
-        return play_games(self._rules, make(), self._opponent, self._recipe, size, rng)
+        return play_games(rules, player, self._opponent, recipe, size, rng)
 
 
 class StoredGames:

@@ -5,15 +5,49 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.data.games import UNFINISHED, VALUE_SCALE, Games, Kind, replay
+from inarow.data.games import POLICY_SCALE, UNFINISHED, VALUE_SCALE, Games, Kind, replay
 from inarow.game.positions import Positions
 from inarow.game.rules import Rules
+from inarow.settings.training import Recipe
 
 
 class Examples(NamedTuple):
     positions: Positions  # (n, 2)
     policies: NDArray[np.uint8]  # (n, moves) in proportion to the probabilities
     values: NDArray[np.float32]  # (n,)
+
+
+def examples_for(rules: Rules, recipe: Recipe, games: Games) -> Examples:
+    if recipe.target == "winner":
+        return winners_moves(rules, games)
+    return examples_of(rules, games, recipe.hindsight)
+
+
+def winners_moves(rules: Rules, games: Games) -> Examples:
+    """Each move after the opening by the side that went on to win, the opponent's too.
+
+    They are all of won games, so they can teach nothing about values, which are left at zero.
+    """
+    won = games.played() & (games.kinds != Kind.OPENING) & (outcomes_of(games) == 1)
+    policies = POLICY_SCALE * np.eye(rules.moves, dtype=np.uint8)[games.moves[won]]
+    return Examples(replay(rules, games)[:, :-1][won], policies, np.zeros(won.sum(), np.float32))
+
+
+def outcomes_of(games: Games) -> NDArray[np.int8]:
+    """For the mover at each ply. A game that was stopped early goes as its last mover expected."""
+    last = games.lengths - 1
+    sides = (1 - 2 * (np.arange(games.moves.shape[1]) % 2)).astype(np.int8)
+    expected = np.sign(games.values[np.arange(games.size), last]) * sides[last]
+    return np.where(games.results == UNFINISHED, expected, games.results)[:, None] * sides
+
+
+def win_shares(games: Games) -> dict[str, float]:
+    """The shares of games won by the first and the second player, and against an opponent."""
+    outcomes, theirs = outcomes_of(games), games.kinds == Kind.OPPONENT
+    won = {"first": outcomes[:, 0] == 1, "second": outcomes[:, 1] == 1}
+    if theirs.any():
+        won["against_opponent"] = (theirs & (outcomes == -1)).any(axis=1)
+    return {f"wins/{name}": float(games_won.mean()) for name, games_won in won.items()}
 
 
 def examples_of(rules: Rules, games: Games, hindsight: float) -> Examples:

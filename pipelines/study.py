@@ -1,0 +1,78 @@
+"""Flow: train a study's methods, play its matches and log the results."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock
+
+from inarow.data.runs import Generation, Run
+from inarow.files import untracked_folder, write_whole
+from inarow.jobs import Job, Runner, run_in_threads
+from inarow.progress import progress_bar
+from inarow.study.cast import Cast
+from inarow.study.measure import measure
+from inarow.study.results import Results
+from inarow.study.settings import Study
+from inarow.study.text import describe
+from inarow.tracking.locate import locate_model
+from inarow.tracking.runs import identity_of
+from inarow.tracking.store import project_root, reaching_mlflow
+from inarow.tracking.study import StudyTracker
+from inarow_pipelines.engine import run_stage
+
+STUDY_RUNS = "study_runs"
+TASK_SECONDS = 2
+
+
+def run_study(study: Study) -> Results:
+    home = Path(os.path.relpath(project_root() / STUDY_RUNS))
+    folder = home / study.name
+    cast, file = Cast(study, folder, locate_model), folder / "results.json"
+
+    def body(runner: Runner) -> None:
+        tracker = StudyTracker(study.game, study.name)
+        for runs in cast.runs.values():
+            for run in runs:
+                _train(cast, run, tracker, runner)
+        results = measure(cast, runner, folder)
+        write_whole(file, results.model_dump_json(indent=1).encode())
+        with reaching_mlflow():
+            tracker.log_results(results.figures(), describe(results), [file, *results.plots])
+
+    with FileLock(untracked_folder(home) / f"{study.name}.lock"):
+        run_stage("study", body, study.name)
+        return Results.model_validate_json(file.read_bytes())
+
+
+def _train(cast: Cast, run: Run, tracker: StudyTracker, runner: Runner) -> None:
+    title, recipe = f"{run.method}, seed {run.seed}", cast.study.methods[run.method]
+    if not run.history_file.exists():
+        from inarow.training.recording import RecordedTraining
+
+        training = RecordedTraining(cast.rules, recipe, run, cast.find)
+        generations = _in_tasks(f"train {title}", training.generations(run_in_threads), runner)
+    elif not tracker.find(identity_of(run)):
+        generations = iter(run.history().generations)
+    else:
+        return
+    with progress_bar(title, recipe.generations, "generations") as bar:
+        for generation in tracker.follow(run, recipe, generations):
+            bar.update(generation.number - bar.n)
+
+
+def _in_tasks(name: str, generations: Iterator[Generation], runner: Runner) -> Iterator[Generation]:
+    """Many generations to a task, since a study's can take less time than starting a task does."""
+
+    def stretch() -> list[Generation]:
+        done, end = [], time.monotonic() + TASK_SECONDS
+        while time.monotonic() < end and (generation := next(generations, None)):
+            done.append(generation)
+        return done
+
+    while True:
+        (done,) = runner([Job(name, stretch, repeatable=False)])
+        if not done:
+            return
+        yield from done

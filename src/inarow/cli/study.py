@@ -1,0 +1,25 @@
+"""`inarow study`."""
+
+from argparse import ArgumentParser, Namespace
+
+from inarow.bundle import bundled
+from inarow.cli.options import add_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    names = ", ".join(sorted(file.stem for file in bundled("studies").glob("*.yaml")))
+    parser.add_argument("name", metavar="NAME", help=f"a settings file, or one of {names}")
+    parser.epilog = "Its work stays in study_runs/, and is used again for as long as it is valid."
+    add_json(parser)
+
+
+def run(given: Namespace) -> None:
+    from inarow.study.settings import find_study, load_study
+
+    study = load_study(find_study(given.name))
+
+    from inarow.study.text import describe
+    from inarow_pipelines.study import run_study
+
+    results = run_study(study)
+    print(results.model_dump_json() if given.json else describe(results))

@@ -1,0 +1,71 @@
+"""Drawing a study's curves."""
+
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from inarow.files import drafting
+from inarow.report.figures import COLOURS, MARKERS
+from inarow.study.cast import Cast
+from inarow.study.curves import metric_of, span_of
+from inarow.study.results import Standings
+from inarow.study.settings import Curve
+
+EFFORTS = {"games": "games learnt from", "cpu_seconds": "CPU seconds of training"}
+
+
+def draw_plots(cast: Cast, races: list[Standings], folder: Path) -> list[Path]:
+    kinds = {
+        "curve": [_training_curve(cast, curve) for curve in cast.study.curves],
+        "race": [_race(standings) for standings in races],
+    }
+    files = []
+    for kind, figures in kinds.items():
+        for number, figure in enumerate(figures, 1):
+            for axes in figure.axes:
+                axes.spines[["top", "right"]].set_visible(False)
+                axes.grid(color="#e8e8e8")
+            figure.axes[0].legend(frameon=False)
+            files.append(folder / f"{kind}-{number}.png")
+            with drafting(files[-1]) as draft:
+                figure.savefig(draft, dpi=110)
+    return files
+
+
+def _training_curve(cast: Cast, curve: Curve) -> Figure:
+    """Every generation of the first seed, and each seed's running mean."""
+    methods = list(filter(None, (curve.as_published, curve.best)))
+    figure = Figure((10, 3.4), layout="constrained")
+    figure.suptitle(curve.name)
+    for place, method in enumerate(methods, 1):
+        axes = figure.add_subplot(1, len(methods), place)
+        for metric, colour in zip(curve.metrics, cycle(COLOURS[2:])):
+            values = metric_of(cast.runs[method], metric)
+            numbers, span = np.arange(values.shape[1]) + 1, span_of(values.shape[1])
+            means = np.lib.stride_tricks.sliding_window_view(values, span, axis=1).mean(axis=2)
+            axes.plot(numbers, values[0], color=colour, alpha=0.25, linewidth=0.6)
+            lines = axes.plot(numbers[span - 1 :], means.T, color=colour, linewidth=1.2)
+            lines[0].set_label(f"{metric}: each seed's {span}-generation mean")
+        axes.set(title=method, xlabel="generation")
+        if all(metric.startswith("wins/") for metric in curve.metrics):
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _race(standings: Standings) -> Figure:
+    figure = Figure((10, 3.8), layout="constrained")
+    figure.suptitle(standings.name)
+    for axes, (effort, label) in zip(figure.subplots(1, 2), EFFORTS.items(), strict=True):
+        for number, (method, points) in enumerate(standings.curves.items()):
+            colour, marker = COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
+            x = [getattr(point, effort) for point in points]
+            middle, low, high = np.transpose([(p.score.value, *p.score.interval) for p in points])
+            axes.plot(x, middle, color=colour, marker=marker, markersize=4, label=method)
+            axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+        axes.set(xlabel=label, ylabel="score")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
