@@ -83,7 +83,8 @@ def test_analysis_agrees_with_the_api(ask):
 def test_analysis_gives_no_value_to_a_move_that_the_search_skipped(ask):
     values = [row["value"] for row in ask("analysis", "445533", player="net")["moves"]]
     assert values == [None, 1, None, None, None, 1, None]
-    assert [row["value"] for row in ask("analysis", "12121", player="net")["moves"]][1:] == [-1] * 6
+    forced = ask("analysis", "12121", player="net")["moves"]
+    assert [row["move"] for row in forced if row["value"] is not None] == ["1"]
     assert ask("analysis", "1212121", player="net")["moves"] == []
 
 

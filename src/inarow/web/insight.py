@@ -68,9 +68,8 @@ def _search_values(model: Model, position: Positions) -> Floats:
     """The mean outcome below each move, or NaN if the search never looked at it."""
     rules = model.rules
     found = search(rules, Search(SIMS), model.evaluate, new_memory(rules, 0), position)
-    means, visits, proven = found.means[0], found.visits[0], found.proven[0]
-    wins_at_once = means.max() == 1 and not visits.any()  # which ends the search before it starts
-    return np.where(means == 1 if wins_at_once else proven | (visits > 0), means, np.nan)
+    wins_at_once = found.means == 1  # which needs no visit
+    return np.where((found.visits > 0) | wins_at_once, found.means, np.nan)[0]
 
 
 def _plain(number: float) -> float | None:
