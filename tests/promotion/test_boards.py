@@ -11,11 +11,11 @@ from inarow.settings.promotion import PromotionSettings
 @pytest.mark.slow
 @pytest.mark.parametrize(("game", "has_exam"), [("tictactoe", True), ("9x7k4", False)])
 def test_the_default_floors_tell_learning_from_none(tiny_recipe, tmp_path, game, has_exam):
-    from inarow.training.loop import Training
+    from inarow.training.recording import RecordedTraining
 
     rules, run = rules_of(game), Run(tmp_path, "tiny", 1)
     recipe = tiny_recipe(generations=12, games=1000, steps=150, opening_plies=4, layers=[96, 64])
-    list(Training(rules, recipe, run).generations(run_in_threads))
+    list(RecordedTraining(rules, recipe, run, project=tmp_path).generations(run_in_threads))
     untrained, trained = (
         judge(rules, model, None, PromotionSettings())
         for model in (run.untrained_model, run.final_model())

@@ -11,6 +11,14 @@ from inarow.bundle import TEMPLATES
 from inarow.network.model import read_card
 
 ROOT = Path(__file__).parents[2]
+# The value targets get the wrong sign, which crashes nothing.
+PLANTED_BUG = """
+import sys
+if "inarow_pipelines.train" in sys.orig_argv:
+    from inarow.training import targets
+    right = targets._value_targets
+    targets._value_targets = lambda *arguments: -right(*arguments)
+"""
 pytestmark = pytest.mark.usefixtures("mirrored_champions")
 
 
@@ -104,16 +112,8 @@ def test_train_promote_train_longer_promote_and_roll_back(pipeline, run_steps, t
 
 @pytest.mark.slow
 def test_a_bug_that_breaks_learning_fails_the_short_training(pipeline, run_steps, tmp_path):
-    """The value targets get the wrong sign. Nothing crashes, and the losses still fall."""
-    code = shutil.copytree(ROOT / "src", tmp_path / "code")
-    with (code / "inarow/training/targets.py").open("a") as targets:
-        targets.write(
-            "\n_right = examples_of\n"
-            "def examples_of(*arguments):\n"
-            "    examples = _right(*arguments)\n"
-            "    return examples._replace(values=-examples.values)\n"
-        )
-    path = os.pathsep.join([str(code), os.environ.get("PYTHONPATH", "")])
+    (tmp_path / "sitecustomize.py").write_text(PLANTED_BUG)
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
     outcome = run_steps(pipeline, "ci", "learning", PYTHONPATH=path)
     assert outcome.status == 3
     assert "misses a floor" in outcome.out
