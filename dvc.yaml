@@ -12,6 +12,12 @@ stages:
     deps: [.plan/stages/minimax_games.json]
     outs: [data/minimax_games, runs/minimax_games.json]
 
+  own_games:
+    desc: Turn the files of games that methods name, if any, into datasets.
+    cmd: python -m inarow_pipelines.own_games
+    deps: [.plan/stages/own_games.json]
+    outs: [data/own_games]
+
   exam:
     desc: Make and solve the validation and test positions, if the board has a solver.
     cmd: python -m inarow_pipelines.exam
@@ -22,7 +28,7 @@ stages:
     desc: Plan each method's training, with the hashes of what it learns from.
     cmd: python -m inarow_pipelines.plan training
     always_changed: true
-    deps: [data/minimax_games]
+    deps: [data/minimax_games, data/own_games]
     outs: [.plan/training]
 
   train:

@@ -9,7 +9,6 @@ methods:
   imitate_minimax:
     dataset: minimax_games
     hindsight: 1.0 # outcomes teach more than minimax's own scores
-    window: 1.0 # its games do not get better, so old ones stay useful
   versus_minimax:
     opponent: minimax:depth=4
   self_play: {}

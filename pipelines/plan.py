@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from inarow import report
-from inarow.data.runs import MINIMAX_GAMES, MODELS
+from inarow.data.runs import MODELS, dataset_folder
 from inarow.errors import InputError, run_command
 from inarow.game.rules import rules_of
 from inarow.network.model import Model
@@ -22,7 +22,13 @@ from inarow.settings.scaling import scaled_to_board
 from inarow.settings.training import Recipe
 from inarow.sources import fingerprint
 from inarow.tracking.locate import locate_model
-from inarow.training.inputs import models_of_players, named_code, named_models
+from inarow.training.inputs import (
+    code_of_players,
+    models_of_players,
+    named_code,
+    named_models,
+    own_games_hash,
+)
 from inarow_pipelines.plans import Plan, write_plan
 
 
@@ -33,6 +39,9 @@ def plan_stages(settings: Settings) -> None:
     opponents = _hash_models(
         settings, "evaluation.opponents", models_of_players(settings.evaluation.opponents)
     )
+    opponents |= code_of_players(settings.evaluation.opponents)
+    files = {recipe.own_games for recipe in settings.methods.values() if recipe.own_games}
+    _write(settings, "own_games", {}, inputs={f: own_games_hash(f) for f in sorted(files)})
     evaluation = {"methods": list(settings.methods), **settings.evaluation.model_dump()}
     _write(settings, "minimax_games", settings.minimax_games.model_dump())
     _write(settings, "exam", settings.exam.model_dump())
@@ -47,7 +56,7 @@ def plan_training(settings: Settings) -> None:
     for name, recipe in settings.methods.items():
         inputs = _inputs_of(settings, name, recipe)
         if recipe.dataset:
-            inputs[recipe.dataset] = _hash(sorted(MINIMAX_GAMES.iterdir()))
+            inputs[recipe.dataset] = _hash(sorted(dataset_folder(recipe.dataset).iterdir()))
         _write(settings, "train", recipe.model_dump(), name, seeds=settings.seeds, inputs=inputs)
 
 

@@ -1,5 +1,6 @@
 """A plan is all that a stage may know of params.yaml."""
 
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel
 
 class Plan(BaseModel):
     game: str
+    release: str = version("inarow")  # so that an upgrade runs every stage again
     code: str  # a hash of the source files that the stage imports
     settings: dict[str, Any]
     seeds: list[int] = []

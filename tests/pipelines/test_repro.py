@@ -7,6 +7,8 @@ import shutil
 import pandas as pd
 import pytest
 
+from inarow.jit import COMPILING
+
 METHODS = ["imitate_minimax", "versus_minimax", "self_play"]
 
 
@@ -21,10 +23,10 @@ def project(new_project):
 
 def test_a_good_run_is_quiet_and_ends_in_a_verdict(project):
     trained = {f"train@{method}" for method in METHODS}
-    assert project.stages == {"minimax_games", "exam", "evaluate", "report"} | trained
+    assert project.stages == {"minimax_games", "own_games", "exam", "evaluate", "report"} | trained
     assert "At equal CPU time" in project.first_output.stdout
     chatter = [line for line in project.first_output.stderr.splitlines() if line.strip()]
-    assert [line for line in chatter if " left" not in line] == []
+    assert [line for line in chatter if " left" not in line and COMPILING not in line] == []
 
 
 def test_pandas_opens_the_datasets(project):

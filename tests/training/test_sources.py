@@ -51,7 +51,9 @@ def test_stored_games_are_read_and_charged_once(generations, tiny_recipe, writte
         )
     (tmp_path / MINIMAX_CPU_TIME).parent.mkdir(exist_ok=True)
     (tmp_path / MINIMAX_CPU_TIME).write_text('{"cpu_seconds": 50}')
-    source = StoredGames(RULES, tiny_recipe(generations=generations), tmp_path)
+    source = StoredGames(
+        RULES, tiny_recipe(dataset="minimax_games", generations=generations), tmp_path
+    )
     assert source.jobs(1, None)
     assert source.earlier_cpu_seconds(0) == 0
     read = []

@@ -1,5 +1,6 @@
 """What a training run leaves on disk, and the record of how it went."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,8 +9,16 @@ from pydantic import BaseModel
 
 MINIMAX_GAMES = Path("data/minimax_games")
 MINIMAX_CPU_TIME = Path("runs/minimax_games.json")
+OWN_GAMES = Path("data/own_games")
 MODELS = Path("models")
 SUMMARY = "_summary.json"  # in a dataset; the underscore makes pandas pass over it
+
+
+def dataset_folder(dataset: str) -> Path:
+    """Of a method's `dataset`, which is `minimax_games` or a file of the user's."""
+    if dataset == MINIMAX_GAMES.name:
+        return MINIMAX_GAMES
+    return OWN_GAMES / f"{Path(dataset).stem}-{hashlib.sha256(dataset.encode()).hexdigest()[:8]}"
 
 
 class GamesSummary(BaseModel):

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
+from inarow.data.text_files import read_entries
 from inarow.errors import InputError
 from inarow.evaluation.exam import Exam
 from inarow.game.notation import move_names, parse_position, position_of_board
@@ -15,11 +15,8 @@ from inarow.game.positions import Positions, legal_moves
 from inarow.game.rules import Rules, name_of, rules_of
 
 FORMAT = 1
-MOST_BYTES = 100_000_000
 KAGGLE_FULL = -99
 _MOVES_AND_SCORE = re.compile(r"(\w+)[\s,;]+([-+]?\d{1,2})")
-
-Entry = TypeVar("Entry")
 
 
 def write_exam(exam: Exam, file: Path, **labels: str) -> None:
@@ -43,13 +40,13 @@ def read_positions(rules: Rules, file: Path) -> list[str]:
         parse_position(rules, line)
         return line
 
-    return _read_lines(file, checked)
+    return read_entries(file, checked)
 
 
 def read_exam(rules: Rules, file: Path) -> Exam:
     """A position in Pons's format has no scores for its moves: its outcomes are all NaN."""
     groups, moves, positions, scores = zip(
-        *_read_lines(file, lambda x: _entry(rules, x)), strict=True
+        *read_entries(file, lambda x: _entry(rules, x)), strict=True
     )
     return Exam(
         np.array([group or file.name for group in groups]),
@@ -57,29 +54,6 @@ def read_exam(rules: Rules, file: Path) -> Exam:
         np.array(positions),
         np.sign(np.array(scores, np.float32)),
     )
-
-
-def _read_lines(file: Path, parse: Callable[[str], Entry]) -> list[Entry]:
-    try:
-        if file.stat().st_size > MOST_BYTES:
-            raise InputError(f"{file} is larger than the limit of {MOST_BYTES:,} bytes")
-        lines = file.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from error
-    entries: list[Entry] = []
-    for number, line in enumerate(lines, 1):
-        line = line.strip(" \t\xa0,;")
-        is_heading = not entries and re.match(r"[^{\[\d]*[^\W\d_]{3}", line)
-        if line and not line.startswith("#") and not is_heading:
-            try:
-                entries.append(parse(line if line.startswith("{") else line.replace('"', "")))
-            except InputError as error:
-                raise InputError(f"{file}, line {number}: {error}") from error
-    if not entries:
-        raise InputError(f"{file} holds no positions")
-    return entries
 
 
 def _entry(rules: Rules, line: str) -> tuple[str, str, Positions, list[float | None]]:

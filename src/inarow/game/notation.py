@@ -23,6 +23,7 @@ _DIGIT = re.compile(r"[^\s,;]")
 _NUMBER = re.compile(r"[^\s,;]+")
 _CELL = re.compile(r"[a-z]\d+|[^\s,;]+")
 _TAKEN = 3
+_ENDINGS = {LOST: "won the game", DRAWN: "filled the board"}
 
 
 @cache
@@ -54,19 +55,29 @@ def parse_position(rules: Rules, text: str) -> Positions:
 
 
 def position_after(rules: Rules, moves: Sequence[int]) -> Positions:
+    position, state = _play_out(rules, moves)
+    if state != ONGOING:
+        raise InputError(f"move {len(moves)} {_ENDINGS[state]}, so there is nothing left to play")
+    return position
+
+
+def ending_of(rules: Rules, moves: Sequence[int]) -> int:
+    """The state after the moves, which must all be legal."""
+    return _play_out(rules, moves)[1]
+
+
+def _play_out(rules: Rules, moves: Sequence[int]) -> tuple[Positions, int]:
     (position,) = empty_boards(1, rules)
-    played, problem = _replay(rules, np.array(moves, np.int64), position)
-    if problem == _TAKEN:
+    played, state = _replay(rules, np.array(moves, np.int64), position)
+    if state == _TAKEN:
         name = move_names(rules)[moves[played]]
         place = (
             f"into column {name}, which is full" if rules.gravity else f"on {name}, which is taken"
         )
         raise InputError(f"move {played + 1} goes {place}")
-    if problem:
-        ending = "won the game" if problem == LOST else "filled the board"
-        sequel = "no move can follow" if played < len(moves) else "there is nothing left to play"
-        raise InputError(f"move {played} {ending}, so {sequel}")
-    return position
+    if played < len(moves):
+        raise InputError(f"move {played} {_ENDINGS[state]}, so no move can follow")
+    return position, state
 
 
 def position_of_board(rules: Rules, board: Any) -> Positions:

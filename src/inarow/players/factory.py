@@ -11,6 +11,7 @@ from inarow.players.mcts import MctsPlayer
 from inarow.players.minimax import MinimaxPlayer
 from inarow.players.names import parse_player
 from inarow.players.net import net_player
+from inarow.players.own import OwnPlayer
 from inarow.players.perfect import PerfectPlayer
 from inarow.players.simple import BasicPlayer, FixedPlayer, RandomPlayer
 
@@ -21,6 +22,7 @@ _BUILT_IN: dict[str, Callable[..., Player]] = {
     "minimax": MinimaxPlayer,
     "mcts": MctsPlayer,
     "perfect": PerfectPlayer,
+    "python": OwnPlayer,
     "net": lambda rules, model, sims: net_player(model, sims),
     "lookahead": LookaheadPlayer,
 }

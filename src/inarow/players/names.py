@@ -7,6 +7,7 @@ from inarow.errors import InputError
 
 MOST_SIMS = 1_000_000
 MOST_DEPTH = 42
+IMPORT_PATH = r"\w+(\.\w+)*:\w+"
 
 # Each kind's options, with their defaults.
 KINDS: dict[str, dict[str, Any]] = {
@@ -18,6 +19,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "perfect": {"exact": True, "book": True},
     "net": {"model": "champion", "sims": 600},
     "lookahead": {"model": "champion", "depth": 2},
+    "python": {},  # and an import path
 }
 _RANGES = {
     ("minimax", "depth"): range(1, MOST_DEPTH + 1),
@@ -39,6 +41,10 @@ def parse_player(text: str) -> PlayerName:
     kind = kind.lower()
     if kind not in KINDS:
         raise InputError(f"unknown player {text!r}: choose from {', '.join(KINDS)}")
+    if kind == "python":
+        if not re.fullmatch(IMPORT_PATH, rest):
+            raise InputError(f"player {text!r}: name a function, as in python:my_players:greedy")
+        return PlayerName(kind, {"function": rest})
     given: dict[str, Any] = {}
     for option in _NEXT_OPTION.split(rest) if rest else []:
         key, _, value = (part.strip() for part in option.partition("="))

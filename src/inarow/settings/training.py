@@ -5,12 +5,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from inarow.players.names import MOST_DEPTH
+from inarow.players.names import IMPORT_PATH, MOST_DEPTH
 from inarow.settings.base import PlayerName, Positive, Seed, Share, Strict, Weight
 
 
 def _import_path(path: str) -> str:
-    if not re.fullmatch(r"\w+(\.\w+)*:\w+", path):
+    if not re.fullmatch(IMPORT_PATH, path):
         raise ValueError("name a function as module:function, such as my_networks:convolutional")
     return path
 
@@ -44,8 +44,8 @@ class Recipe(Variety):
 
     learner: Literal["network", "outcome_table", "pattern_table"] = "network"
     """What learns: a network, or [a table](studies.md#outcome-table) of how games ended."""
-    dataset: Literal["minimax_games"] | None = None
-    """Learn from that stage's games, instead of playing any."""
+    dataset: Annotated[str, Field(min_length=1)] | None = None
+    """Play no games, but learn from `minimax_games`, or from [a file of yours](own.md#games)."""
     teacher: PlayerName | None = None
     """A player that plays the games in the network's place."""
     opponent: PlayerName | None = None
@@ -73,7 +73,7 @@ class Recipe(Variety):
     hindsight: Share = 0.8
     """λ of the value target: 0 is the mover's own value, and 1 how the game ended."""
     window: Annotated[float, Field(gt=0, le=1)] = 0.3
-    """Fitting draws from this newest share of the positions so far."""
+    """Fitting draws from this newest share of the positions so far. Of a `dataset`, from all."""
     memory: Annotated[int, Field(ge=1000, le=1_000_000_000)] = 30_000_000
     """The most positions kept for fitting, at 27 bytes each."""
 
@@ -95,6 +95,10 @@ class Recipe(Variety):
     """Decoupled, as in AdamW."""
     value_weight: Weight = 3.0
     """The weight of the value loss beside the policy loss."""
+
+    @property
+    def own_games(self) -> str | None:
+        return None if self.dataset == "minimax_games" else self.dataset
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

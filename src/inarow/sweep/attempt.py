@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from inarow.errors import InputError, redact
 from inarow.game.rules import Rules
 from inarow.sweep.budget import train_within
-from inarow.sweep.shared import SharedGames
+from inarow.sweep.shared import SharedGames, shared_own_games
 from inarow.sweep.space import Setup
 from inarow.sweep.yardstick import Yardstick
 from inarow.training.sources import PlayedGames, Source
@@ -44,6 +44,7 @@ class Attempt:
     seed: int
     yardstick: Yardstick
     models: dict[str, dict[str, bytes]]  # the files of each model that the recipe names
+    own_games: bytes  # and its file of games, if it names one
     budget: float | None  # CPU seconds, or None for the recipe's own number of generations
     rivals: list[Curve] | None = None  # of complete trials; None is never pruned
 
@@ -79,11 +80,13 @@ class Attempt:
             return sum(outcome.losses) / len(outcome.losses)
 
         rules, recipe = self.rules, self.setup.recipe
-        source: Source = (
-            SharedGames(rules, self.setup.minimax_games, recipe.generations)
-            if recipe.dataset
-            else PlayedGames(rules, recipe, self.seed, unpack)
-        )
+        source: Source
+        if recipe.own_games:
+            source = shared_own_games(rules, recipe, self.own_games)
+        elif recipe.dataset:
+            source = SharedGames(rules, self.setup.minimax_games, recipe.generations)
+        else:
+            source = PlayedGames(rules, recipe, self.seed, unpack)
         parent = unpack(rules, recipe.init_from) if recipe.init_from else None
         training = Training(rules, recipe, "trial", self.seed, source, parent)
         for spent in train_within(training, self.budget):

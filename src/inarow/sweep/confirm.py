@@ -46,7 +46,9 @@ def confirm(sweep: Sweep, test: Yardstick, run_all: RunAll) -> Confirmation:
     best = _train(sweep, setup, fmean(one.cpu_seconds for one in current), test, run_all)
     gains = np.array([one.losses for one in current]) - np.array([one.losses for one in best])
     interval = gain_interval(gains)
-    generations = round(fmean(one.generations for one in best))
+    # As params.yaml must have it, which is before any scaling to the board.
+    unscaling = setup.recipe.generations / sweep.on_board(setup).recipe.generations
+    generations = round(unscaling * fmean(one.generations for one in best))
     return Confirmation(
         trial=trial.number,
         changes=sweep.changes(trial) | setup.lasting(generations),
@@ -80,7 +82,7 @@ def _train(
             raise InputError(f"a training at full size failed: {outcome.reason}")
         write_whole(files[missing[place]], outcome.model_dump_json().encode())
 
-    run_all([sweep.attempt(setup, seed, test, budget) for seed in missing], keep)
+    run_all([sweep.attempt(sweep.on_board(setup), seed, test, budget) for seed in missing], keep)
     return [Outcome.model_validate_json(file.read_bytes()) for file in files.values()]
 
 

@@ -15,7 +15,8 @@ from inarow.settings.training import MinimaxGames, Recipe, Variety
 
 MINIMAX = "minimax_games."
 BUDGETED = ("generations", f"{MINIMAX}games")
-PLAYING = (*Variety.model_fields, "games", "sims", "exploration", "prior_weight", "mean_weight")
+SEARCHING = ("sims", "exploration", "prior_weight", "mean_weight")
+PLAYING = (*Variety.model_fields, *SEARCHING, "games", "window")
 LEAST_GAMES = 100
 
 Changes = dict[str, Any]
@@ -28,8 +29,12 @@ class Setup:
     recipe: Recipe
     minimax_games: MinimaxGames
 
+    @property
+    def imitates_minimax(self) -> bool:
+        return bool(self.recipe.dataset) and not self.recipe.own_games
+
     def values(self) -> Changes:
-        stored = self.minimax_games.model_dump() if self.recipe.dataset else {}
+        stored = self.minimax_games.model_dump() if self.imitates_minimax else {}
         return self.recipe.model_dump() | {MINIMAX + key: value for key, value in stored.items()}
 
     def changed(self, changes: Changes) -> "Setup":
@@ -46,7 +51,7 @@ class Setup:
     def lasting(self, generations: int) -> Changes:
         """The changes that give it that many generations, each as large as now."""
         games = self.minimax_games.games * generations // self.recipe.generations
-        stored = {f"{MINIMAX}games": max(LEAST_GAMES, games)} if self.recipe.dataset else {}
+        stored = {f"{MINIMAX}games": max(LEAST_GAMES, games)} if self.imitates_minimax else {}
         return {"generations": generations, **stored}
 
     def scaled(self, scale: float) -> "Setup":

@@ -11,6 +11,8 @@ from inarow.errors import InputError, redact
 from inarow.game.rules import name_of, rules_of
 from inarow.network.model import CARD, read_card
 from inarow.settings.project import Settings
+from inarow.settings.scaling import scaled_to_board
+from inarow.settings.training import Recipe
 from inarow.sources import fingerprint
 from inarow.sweep.attempt import Attempt
 from inarow.sweep.book import Book
@@ -18,7 +20,7 @@ from inarow.sweep.shared import hash_of
 from inarow.sweep.space import Changes, Setup, Space
 from inarow.sweep.yardstick import Yardstick
 from inarow.tracking.locate import locate_model
-from inarow.training.inputs import named_models
+from inarow.training.inputs import named_code, named_models, own_games_hash
 
 SWEEPS = Path("sweeps")
 TRIAL_SEED = 0  # the same for all, so that trials differ by their settings alone
@@ -40,6 +42,8 @@ class Sweep:
             "exam": settings.exam.model_dump(),
             "matches": settings.evaluation.model_dump(include={"games", "opening_plies", "seed"}),
             "models": sorted(read_card(folder).sha256 for folder in self._models.values()),
+            "inputs": {k: v for setup in setups for k, v in _inputs(setup.recipe).items()},
+            "scale_to_board": settings.scale_to_board,
             "code": fingerprint(Attempt.__module__),
         }
         self.prefix = f"{name_of(self.rules)}-{method}-"
@@ -62,9 +66,15 @@ class Sweep:
             raise InputError(f"the study {self.name} has no complete trial: {why}")
         return complete[0]
 
+    def on_board(self, setup: Setup) -> Setup:
+        """As `dvc repro` would train it."""
+        sections = {"methods": {self.method: setup.recipe}, "minimax_games": setup.minimax_games}
+        settings = scaled_to_board(self.settings.model_copy(update=sections))
+        return Setup(settings.methods[self.method], settings.minimax_games)
+
     def trial_attempt(self, trial: Trial, validation: Yardstick) -> Attempt:
         given = self.settings.sweep
-        setup = self.space.current.changed(self.changes(trial)).scaled(given.scale)
+        setup = self.on_board(self.space.current.changed(self.changes(trial))).scaled(given.scale)
         attempt = self.attempt(setup, TRIAL_SEED, validation, given.cpu_seconds)
         return replace(attempt, rivals=self.book.curves())
 
@@ -74,4 +84,10 @@ class Sweep:
             name: {file: (folder / file).read_bytes() for file in (CARD, *read_card(folder).files)}
             for name, folder in folders.items()
         }
-        return Attempt(self.rules, setup, seed, score, models, budget)
+        games = Path(setup.recipe.own_games).read_bytes() if setup.recipe.own_games else b""
+        return Attempt(self.rules, setup, seed, score, models, games, budget)
+
+
+def _inputs(recipe: Recipe) -> dict[str, str]:
+    games = {recipe.own_games: own_games_hash(recipe.own_games)} if recipe.own_games else {}
+    return games | named_code(recipe)

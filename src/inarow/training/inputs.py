@@ -1,7 +1,10 @@
-"""The models and the code that settings name."""
+"""The models, code and games that settings name."""
 
+import hashlib
 from collections.abc import Iterable
+from pathlib import Path
 
+from inarow.errors import InputError
 from inarow.players.names import parse_player
 from inarow.plugins import plugin_hash
 from inarow.settings.training import Recipe
@@ -17,6 +20,22 @@ def named_models(recipe: Recipe) -> list[str]:
     return [*start, *models_of_players([recipe.teacher, recipe.opponent])]
 
 
+def code_of_players(players: Iterable[str | None]) -> dict[str, str]:
+    options = (parse_player(player).options for player in players if player)
+    return {one["function"]: plugin_hash(one["function"]) for one in options if "function" in one}
+
+
 def named_code(recipe: Recipe) -> dict[str, str]:
     """A hash of each module of the user's that the training runs."""
-    return {recipe.architecture: plugin_hash(recipe.architecture)} if recipe.architecture else {}
+    network = {recipe.architecture: plugin_hash(recipe.architecture)} if recipe.architecture else {}
+    return network | code_of_players([recipe.teacher, recipe.opponent])
+
+
+def own_games_hash(file: str) -> str:
+    try:
+        with Path(file).open("rb") as games:
+            return hashlib.file_digest(games, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(
+            f"a dataset is minimax_games or a file of games, but {file}: {error.strerror}"
+        ) from error

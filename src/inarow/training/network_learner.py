@@ -29,7 +29,8 @@ class NetworkLearner:
         self._rules, self._recipe, self._seed = rules, recipe, seed
         self._network = make_network(rules, recipe, seed)
         self._fitter = Fitter(rules, self._network, recipe)
-        self._replay = Replay(rules, recipe.memory, recipe.window)
+        # Stored games do not get better, so the old ones stay as useful as the new.
+        self._replay = Replay(rules, recipe.memory, 1.0 if recipe.dataset else recipe.window)
         # Typical positions, on which the quick network's 8-bit ranges are measured.
         games = play_games(rules, BasicPlayer(rules), None, recipe, 100, self._rng(0))
         self._held_out = examples_of(rules, games, 0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from inarow.data.dataset import part_file, read_games, write_games
 from inarow.data.games import Games
-from inarow.data.runs import MINIMAX_GAMES, Generation, History, Run
+from inarow.data.runs import Generation, History, Run, dataset_folder
 from inarow.files import drafting, write_whole
 from inarow.game.rules import Rules
 from inarow.jobs import CPU_CLOCK, Runner
@@ -38,12 +38,13 @@ class RecordedTraining:
         parent = find(rules, recipe.init_from) if recipe.init_from else None
         self._training = Training(rules, recipe, run.method, run.seed, source, parent)
         self.recipe, self._run = self._training.recipe, run
-        self._dataset = project / MINIMAX_GAMES if recipe.dataset else run.games
+        stored = dataset_folder(recipe.dataset) if recipe.dataset else None
+        self._dataset = project / stored if stored else run.games
         self._state_file = run.folder / "state.npz"
         self._history = History(
             method=run.method,
             seed=run.seed,
-            dataset=MINIMAX_GAMES if recipe.dataset else None,
+            dataset=stored,
             generations=[],
             summary=self._training.tally.summary(),
         )

@@ -11,7 +11,7 @@ import numpy as np
 from inarow.data.dataset import part_file, part_files, read_games
 from inarow.data.games import Games
 from inarow.data.play import play_games, shard_sizes
-from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES
+from inarow.data.runs import MINIMAX_CPU_TIME, dataset_folder
 from inarow.game.rules import Rules
 from inarow.jobs import Job
 from inarow.network.find import FindModel
@@ -96,9 +96,11 @@ class StoredGames:
 
     def __init__(self, rules: Rules, recipe: Recipe, project: Path) -> None:
         self._rules, self._generations = rules, recipe.generations
-        self._dataset = project / MINIMAX_GAMES
+        self._dataset = project / dataset_folder(str(recipe.dataset))
         self._size = len(part_files(self._dataset))
-        self._cpu_seconds = json.loads((project / MINIMAX_CPU_TIME).read_bytes())["cpu_seconds"]
+        self._cpu_seconds = 0.0
+        if not recipe.own_games:
+            self._cpu_seconds = json.loads((project / MINIMAX_CPU_TIME).read_bytes())["cpu_seconds"]
 
     def parts(self, generation: int) -> range:
         return range(self._read_by(generation - 1), self._read_by(generation))

@@ -1,0 +1,27 @@
+"""Stage: turn the files of games that methods name into datasets."""
+
+from functools import partial
+from pathlib import Path
+
+from inarow.data.own_games import import_games
+from inarow.data.runs import OWN_GAMES, dataset_folder
+from inarow.game.rules import rules_of
+from inarow.jobs import Job, Runner
+from inarow_pipelines.engine import run_stage
+from inarow_pipelines.plans import Plan, read_plan
+
+
+def import_all(plan: Plan, runner: Runner) -> None:
+    rules, files = rules_of(plan.game), plan.inputs
+    jobs = [
+        Job(f"import {file}", partial(import_games, rules, Path(file), dataset_folder(file)))
+        for file in files
+    ]
+    for file, summary in zip(files, runner(jobs), strict=True):
+        print(f"{file}: {summary}")
+
+
+if __name__ == "__main__":
+    OWN_GAMES.mkdir(parents=True, exist_ok=True)
+    if (plan := read_plan("own_games")).inputs:
+        run_stage("own games", partial(import_all, plan))

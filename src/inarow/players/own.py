@@ -1,0 +1,45 @@
+"""A function of the user's as a player."""
+
+import threading
+import traceback
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from inarow.errors import InputError
+from inarow.game.positions import Positions, Seeds, legal_moves, to_boards
+from inarow.game.rules import Rules
+from inarow.players.base import Choices, choose_best
+from inarow.plugins import load_plugin
+
+_ONE_CALL_AT_A_TIME = threading.Lock()  # so the function need not be safe for threads
+
+
+@dataclass(frozen=True)
+class OwnPlayer:
+    """Scores are 1 for the move that it plays, and 0 for the others."""
+
+    rules: Rules
+    function: str  # an import path, which unlike the function can be sent to other machines
+
+    def __post_init__(self) -> None:
+        if not callable(load_plugin(self.function)):
+            raise InputError(f"{self.function} is not a function")
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        play, legal = load_plugin(self.function), legal_moves(self.rules, positions)
+        scores = np.where(legal, np.float32(0), np.nan)
+        for row, board in enumerate(to_boards(self.rules, positions).astype(int)):
+            moves, rng = np.flatnonzero(legal[row]).tolist(), np.random.default_rng(seeds[row])
+            try:
+                with _ONE_CALL_AT_A_TIME:
+                    move = play(board, moves.copy(), rng)
+            except Exception as error:  # the user's code may raise anything
+                *_, where = traceback.extract_tb(error.__traceback__)
+                place = f"{where.filename}, line {where.lineno}"
+                raise InputError(f"{self.function} raised {error!r} in {place}") from error
+            if not isinstance(move, Integral) or move not in moves:
+                raise InputError(f"{self.function} returned {move!r}, but must pick from {moves}")
+            scores[row, int(move)] = 1
+        return choose_best(scores, seeds)
