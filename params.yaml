@@ -1,6 +1,6 @@
 # docs/settings.md explains every setting. Budgets are counts, so results do not depend on load.
 
-game: connect4
+game: connect4 # or tictactoe, five_in_a_row, 9x7k4, 9x9k5_free: see docs/boards.md
 preset: default # or one of `presets` below, which then wins over the rest of this file
 seeds: [1] # list several, and the intervals cover seed-to-seed variation too
 
@@ -52,12 +52,22 @@ sweep:
     opponent: ["minimax:depth=2", "minimax:depth=4", "minimax:depth=6"]
     minimax_games.depth: {low: 2, high: 6}
 
+# What `inarow promote` asks of a model.
+promotion:
+  least_scores: {random: 0.8, "minimax:depth=2": 0.35}
+  most_mistakes: 0.2
+  most_seconds: 1.0
+  elo: 30
+
 presets:
   smoke: # proves that everything runs
     training: {generations: 3, games: 1000, steps: 40}
     minimax_games: {games: 3000}
     exam: {positions: 10}
     evaluation: {games: 4, verdict_games: 20, sims: 16, exam_sims: 16, perfect_games: 1}
+  quick: # enough to clear the floors of promotion, in seconds
+    training: {generations: 12, games: 1000, steps: 80, batch_size: 1024}
+    minimax_games: {games: 12000}
   long: # about twelve times the default's training
     seeds: [1, 2, 3]
     training: {generations: 256}
@@ -69,10 +79,9 @@ presets:
   champion:
     methods:
       self_play:
-        generations: 200
+        generations: 130
         games: 20000
-        sims: 40
         opening_plies: 20
-        layers: [288, 192, 192]
-        steps: 380
+        layers: [256, 192, 192]
+        steps: 350
         batch_size: 4096

@@ -46,7 +46,7 @@ def _read(file: Path) -> Histories:
 def _generate(size: int = 200, stones: int = 14) -> Histories:
     """Random games in which neither side gives away an immediate win if it can help it."""
     rng = np.random.default_rng(0)
-    positions, histories = empty_boards(size), np.empty((size, 0), np.int64)
+    positions, histories = empty_boards(size, CONNECT_FOUR), np.empty((size, 0), np.int64)
     for _ in range(stones):
         moves = random_moves(CONNECT_FOUR, positions, draw_seeds(rng, len(positions)), True)
         positions = after(CONNECT_FOUR, positions, moves)

@@ -22,7 +22,7 @@ def compile_kernels() -> None:
 def play_minimax_games(runner: Runner) -> None:
     plan = read_plan("minimax_games")
     rules, settings = rules_of(plan.game), MinimaxGames(**plan.settings)
-    sizes, tally = dict(enumerate(shard_sizes(settings.games))), Tally(rules)
+    sizes, tally = dict(enumerate(shard_sizes(settings.games, rules))), Tally(rules)
     with workshop("minimax_games", plan) as folder:
         shards = MinimaxShards(rules, settings, folder)
         for games in shards.games(sizes, with_progress(runner, "minimax games")):

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 from platformdirs import user_cache_path
 
 from inarow.sources import fingerprint
@@ -33,18 +34,28 @@ def is_compiling() -> bool:
 
 
 def _compile(function: Kernel, **options: Any) -> Kernel:
-    users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    numba.config.CACHE_DIR = _cache_folder(function.__module__)  # type: ignore[attr-defined]
+    config: Any = numba.config
+    users_own = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR = _cache_folder(function.__module__)
+    config.CACHE_LOCATOR_CLASSES = f"{__name__}._AnyCopy,InTreeCacheLocator"
     try:
         return numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
     finally:
-        numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = users_own
 
 
 @cache
 def _cache_folder(module: str) -> str:
     # Numba watches a kernel's own file only, and would run stale code after an edit to a callee.
     return str(user_cache_path("inarow") / "kernels" / fingerprint(module)[:16])
+
+
+class _AnyCopy(caching.UserProvidedCacheLocator):
+    """Leaves the source's path out of the key, so that copies of the same code share kernels."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return Path(py_file).parent.name
 
 
 class _Watcher(event.Listener):

@@ -85,7 +85,7 @@ def test_the_seed_decides_the_games(play):
 
 @pytest.mark.parametrize("games", [1, 100, GAMES_PER_SHARD, GAMES_PER_SHARD + 1, 100_003])
 def test_shards_are_even_and_add_up(games):
-    sizes = shard_sizes(games)
+    sizes = shard_sizes(games, RULES)
     assert sum(sizes) == games
     assert max(sizes) <= min(GAMES_PER_SHARD, min(sizes) + 1)
 

@@ -3,6 +3,7 @@ import pytest
 
 from inarow.evaluation.exam import Exam, exam_result
 from inarow.game.positions import empty_boards
+from inarow.game.rules import CONNECT_FOUR
 from inarow.players.base import Choices
 
 # The group, the outcomes of three moves, the move chosen, and what it throws away.
@@ -16,7 +17,7 @@ QUESTIONS = [
     ("end", [0, 0, -1], 0, 0),
 ]
 GROUPS, OUTCOMES, MOVES, LOSSES = map(np.array, zip(*QUESTIONS, strict=True))
-EXAM = Exam(GROUPS, np.full(7, ""), empty_boards(7), OUTCOMES.astype(np.float32))
+EXAM = Exam(GROUPS, np.full(7, ""), empty_boards(7, CONNECT_FOUR), OUTCOMES.astype(np.float32))
 CHOICES = Choices(MOVES, scores=None, policy=None, values=None)
 
 

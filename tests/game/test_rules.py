@@ -44,7 +44,7 @@ def open_cells(taken):
 def test_agrees_with_openspiel_over_random_games():
     game, rng = pyspiel.load_game("connect_four"), random.Random(0)
     theirs = [game.new_initial_state() for _ in range(3000)]
-    ours, results = empty_boards(len(theirs)), set()
+    ours, results = empty_boards(len(theirs), RULES), set()
     for ply in range(42):
         assert legal_moves(RULES, ours).tolist() == [s.legal_actions_mask() for s in theirs]
         moves = [rng.choice(state.legal_actions()) for state in theirs]

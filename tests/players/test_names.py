@@ -66,6 +66,5 @@ def test_any_text_is_a_player_or_an_input_error(start, rest):
     except InputError as error:
         assert repr(start + rest) in str(error)
     else:
-        assert {k: type(v) for k, v in options.items()} == {
-            k: type(v) for k, v in KINDS[kind].items()
-        }
+        defaults = {"function": ""} if kind == "python" else KINDS[kind]
+        assert {k: type(v) for k, v in options.items()} == {k: type(v) for k, v in defaults.items()}

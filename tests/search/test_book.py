@@ -13,7 +13,7 @@ RULES = CONNECT_FOUR
 
 def openings(size, stones):
     rng = np.random.default_rng(0)
-    positions = empty_boards(size)
+    positions = empty_boards(size, RULES)
     for _ in range(stones):
         moves = random_moves(RULES, positions, draw_seeds(rng, len(positions)), True)
         positions = after(RULES, positions, moves)
@@ -53,7 +53,7 @@ def test_a_position_with_an_immediate_win_is_not_found():
 
 
 def test_the_empty_board_is_won_only_in_the_middle():
-    choices = PerfectPlayer(RULES).choose(empty_boards(1), np.zeros(1, np.int64))
+    choices = PerfectPlayer(RULES).choose(empty_boards(1, RULES), np.zeros(1, np.int64))
     assert choices.scores.tolist() == [[-2, -1, 0, 1, 0, -1, -2]]
     assert (choices.moves[0], choices.values[0]) == (3, 1)
 

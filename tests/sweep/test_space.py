@@ -39,7 +39,7 @@ def test_each_method_searches_the_settings_that_it_uses(settings_with, method, o
     [
         ({"lerning_rate": [0.1]}, "did you mean learning_rate"),
         ({"generations": [1, 2]}, "follows from the CPU time"),
-        ({"sims": {"low": 0, "high": 8}}, "'sims': 0.*greater than or equal to 2"),
+        ({"sims": {"low": -1, "high": 8}}, "'sims': -1.*greater than or equal to 0"),
         ({"sims": {"low": 2.5, "high": 8}}, "sims takes whole numbers"),
         ({"layers": {"low": 2, "high": 8}}, "layers takes a list of choices"),
         ({"minimax_games.depth": [2]}, "no setting that self_play uses"),

@@ -21,7 +21,7 @@ from inarow.settings.training import Variety
 GAMES_PER_SHARD = 2500
 
 
-def shard_sizes(games: int, rules: Rules = CONNECT_FOUR) -> list[int]:
+def shard_sizes(games: int, rules: Rules) -> list[int]:
     """Cuts by the games and the board alone, so that results do not depend on the workers."""
     # A game's policies take room, and its moves time, with the square of the board's size.
     most = max(1, int(GAMES_PER_SHARD * min(1, CONNECT_FOUR.cells / rules.cells) ** 2))

@@ -75,7 +75,9 @@ class Match:
         openings = random_openings(self.rules, self.games // 2, self.opening_plies, rng)
         seeds = draw_seeds(rng, self.games).reshape(-1, 2)
         cuts = [slice(i, i + pairs_per_job) for i in range(0, len(openings), pairs_per_job)]
-        return [Job(name, partial(self._play, openings[cut], seeds[cut])) for cut in cuts]
+        return [
+            Job(name, partial(self._play, openings[cut], seeds[cut]), portable=True) for cut in cuts
+        ]
 
     def _play(self, openings: NDArray[np.int64], seeds: NDArray[np.int64]) -> Pairs:
         rules, size = self.rules, seeds.size

@@ -15,7 +15,7 @@ from inarow.game.bitboards import (
     sensible,
 )
 from inarow.game.bits import Cells, CellSets, pick, scramble
-from inarow.game.rules import CONNECT_FOUR, Rules
+from inarow.game.rules import Rules
 from inarow.game.wide import load, stored_type
 from inarow.jit import inline, kernel
 
@@ -28,7 +28,7 @@ Floats = NDArray[np.float32]
 ONGOING, DRAWN, LOST = 0, 1, 2
 
 
-def empty_boards(size: int, rules: Rules = CONNECT_FOUR) -> Positions:
+def empty_boards(size: int, rules: Rules) -> Positions:
     return np.zeros((size, 2), stored_type(rules.words))
 
 

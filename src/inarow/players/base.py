@@ -62,4 +62,6 @@ def choice_jobs(name: str, player: Player, positions: Positions, seed: int, size
     """Each gives the `Choices` for the next `size` positions."""
     seeds = draw_seeds(np.random.default_rng(seed), len(positions))
     cuts = [slice(start, start + size) for start in range(0, len(positions), size)]
-    return [Job(name, partial(player.choose, positions[cut], seeds[cut])) for cut in cuts]
+    return [
+        Job(name, partial(player.choose, positions[cut], seeds[cut]), portable=True) for cut in cuts
+    ]
