@@ -15,6 +15,7 @@ NAMES = [
     "random",
     "fixed",
     "basic",
+    "heuristic",
     "minimax:depth=1",
     "minimax:depth=4",
     "mcts:sims=1",

@@ -6,6 +6,7 @@ from inarow.game.rules import Rules
 from inarow.network.find import FindModel, find_model
 from inarow.network.model import Model
 from inarow.players.base import Player
+from inarow.players.heuristic import HeuristicPlayer
 from inarow.players.lookahead import LookaheadPlayer
 from inarow.players.mcts import MctsPlayer
 from inarow.players.minimax import MinimaxPlayer
@@ -19,6 +20,7 @@ _BUILT_IN: dict[str, Callable[..., Player]] = {
     "random": RandomPlayer,
     "fixed": FixedPlayer,
     "basic": BasicPlayer,
+    "heuristic": HeuristicPlayer,
     "minimax": MinimaxPlayer,
     "mcts": MctsPlayer,
     "perfect": PerfectPlayer,

@@ -14,6 +14,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "random": {},
     "fixed": {},
     "basic": {},
+    "heuristic": {},
     "minimax": {"depth": 4},
     "mcts": {"sims": 1000},
     "perfect": {"exact": True, "book": True},
