@@ -7,7 +7,8 @@ from inarow.game.positions import ONGOING, legal_moves, states, to_boards
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.net import SearchPlayer
 from inarow.players.perfect import PerfectPlayer
-from inarow.search.guided import SLOTS, Search, new_memory, search
+from inarow.search.guided import SLOTS, Search, search
+from inarow.search.memory import new_memory
 
 RULES = CONNECT_FOUR
 WEIGHTS = np.random.default_rng(0).integers(-8, 9, (42, 8)).astype(np.float32) / 32

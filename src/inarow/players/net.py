@@ -11,7 +11,8 @@ from inarow.network.model import Model
 from inarow.players.base import Choices, Player, choose_best, softmax
 from inarow.players.limits import check_sims
 from inarow.players.mcts import MctsPlayer
-from inarow.search.guided import Evaluate, Findings, Memory, Search, new_memory, search
+from inarow.search.guided import Evaluate, Findings, Search, search
+from inarow.search.memory import Memory, new_memory
 
 
 def net_player(model: Model, sims: int) -> Player:

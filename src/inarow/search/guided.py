@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.bitboards import cell_of, playable, position_key, winning_moves
+from inarow.game.bitboards import cell_of, playable, winning_moves
 from inarow.game.positions import Floats, Positions, stones_of
 from inarow.game.rules import Rules
 from inarow.jit import inline
+from inarow.search.memory import Memory, expect, recall, remember
 from inarow.search.tree import (
     EDGE,
     NONE,
@@ -37,7 +38,7 @@ MOST_EDGES = 7 * 2**20  # in all slots together
 WALKS_PER_SIM = 3  # a walk that ends on a known position adds no node, so walks need a limit too
 
 SLOT = np.dtype(
-    [(name, np.int64) for name in ("position", "size", "walks", "depth", "leaf")], align=True
+    [(name, np.int64) for name in ("position", "size", "walks", "depth", "leaf", "key")], align=True
 )
 
 
@@ -57,27 +58,16 @@ class Findings(NamedTuple):
     proven: NDArray[np.bool_]
 
 
-class Memory(NamedTuple):
-    """What one thread keeps between searches. It saves time, and never changes a result."""
-
-    keys: NDArray[np.int64]  # (a power of two,)
-    outputs: Floats  # (as many, moves + 1) each edge's prior, and last the value
-
-
 class Forest(NamedTuple):
     slots: Records
     nodes: Records
     edges: Records
     table: NDArray[np.int32]
     path: NDArray[np.int32]
-    leaves: Positions  # those that wait for the network, in the order of their slots
+    leaves: Positions  # those that wait for the network
+    askers: NDArray[np.int64]  # the slot of each of those
+    busy: NDArray[np.int64]  # slots with a leaf that may be in memory
     started: NDArray[np.int64]  # (1,) how many positions have been given a slot
-
-
-def new_memory(rules: Rules, bits: int) -> Memory:
-    """With `2 ** bits` entries for Connect Four, and as many as take that room for other boards."""
-    size = 2 ** max(0, bits + 3 - rules.moves.bit_length())
-    return Memory(np.zeros(size, np.int64), np.zeros((size, rules.moves + 1), np.float32))
 
 
 def search(
@@ -103,9 +93,11 @@ def _new_forest(rules: Rules, sims: int, positions: Positions) -> Forest:
         np.full(size, NONE, SLOT),
         np.empty((size, sims), node_type(positions.dtype)),
         np.empty((size, sims, rules.moves), EDGE),
-        np.empty((size, 2 << sims.bit_length()), np.int32),
+        np.empty((size, 2 << (sims - 1).bit_length()), np.int32),
         np.empty((size, rules.cells, 2), np.int32),
         np.empty((size, 2), positions.dtype),
+        np.arange(size),
+        np.empty(size, np.int64),
         np.zeros(1, np.int64),
     )
 
@@ -121,31 +113,65 @@ def _round(
     values: Floats,
     findings: Findings,
 ) -> int:
-    """Takes the network's answers to the last round, and returns how many leaves now wait."""
-    answered, waiting = 0, 0
-    for i in range(len(forest.slots)):
-        slot = forest.slots[i]
-        tree = Tree(forest.nodes[i], forest.edges[i], forest.table[i], forest.path[i])
-        if slot.leaf != NONE:
-            _remember(rules, settings, tree, slot.leaf, memory, logits[answered], values[answered])
-            answered += 1
-        while slot.leaf == NONE or _recall(rules, tree, slot, memory):
-            if slot.position == NONE:
-                if forest.started[0] == len(positions):
-                    break
-                slot.position = forest.started[0]
-                forest.started[0] += 1
-                _plant(rules, tree, slot, positions, findings)
-            elif _is_done(settings, tree, slot):
-                _report(tree, slot.position, findings)
-                slot.position = NONE
-            else:
-                _walk(rules, settings, tree, slot)
-        if slot.leaf != NONE:
-            forest.leaves[waiting, 0] = tree.nodes[slot.leaf].own
-            forest.leaves[waiting, 1] = tree.nodes[slot.leaf].other
-            waiting += 1
+    """Takes the network's answers to the last round, and returns how many leaves now wait.
+
+    A look into memory takes as long as a walk. So each slot only announces its leaf, and looks
+    after the others have had their turn.
+    """
+    busy = len(logits) or len(forest.slots)
+    for turn in range(busy):
+        forest.busy[turn] = forest.askers[turn]
+    answers, waiting = len(logits), 0
+    while busy:
+        turns, busy = busy, 0
+        for turn in range(turns):
+            i = forest.busy[turn]
+            slot = forest.slots[i]
+            tree = Tree(forest.nodes[i], forest.edges[i], forest.table[i], forest.path[i])
+            if answers:
+                heat = settings.temperature
+                remember(memory, slot.key, tree, slot.leaf, logits[turn], values[turn], heat)
+            if slot.leaf != NONE:
+                if not recall(memory, slot.key, tree, slot.leaf):
+                    forest.leaves[waiting, 0] = tree.nodes[slot.leaf].own
+                    forest.leaves[waiting, 1] = tree.nodes[slot.leaf].other
+                    forest.askers[waiting] = i
+                    waiting += 1
+                    continue
+                back_up(tree, slot.depth)
+            if _next_leaf(rules, settings, forest.started, tree, slot, positions, findings):
+                slot.key = expect(rules, memory, tree, slot.leaf)
+                forest.busy[busy] = i
+                busy += 1
+        answers = 0
     return waiting
+
+
+@inline
+def _next_leaf(
+    rules: Rules,
+    settings: Search,
+    started: NDArray[np.int64],
+    tree: Tree,
+    slot: Record,
+    positions: Positions,
+    findings: Findings,
+) -> bool:
+    """Searches on until the slot has a leaf, or no position is left."""
+    slot.leaf = NONE
+    while slot.leaf == NONE:
+        if slot.position == NONE:
+            if started[0] == len(positions):
+                return False
+            slot.position = started[0]
+            started[0] += 1
+            _plant(rules, tree, slot, positions, findings)
+        elif _is_done(settings, tree, slot):
+            _report(tree, slot.position, findings)
+            slot.position = NONE
+        else:
+            _walk(rules, settings, tree, slot)
+    return True
 
 
 @inline
@@ -212,50 +238,6 @@ def _link(rules: Rules, tree: Tree, slot: Record, node: Record, edge: Record) ->
         slot.size += 1
     edge.child = tree.table[place]
     return is_new
-
-
-@inline
-def _remember(
-    rules: Rules,
-    settings: Search,
-    tree: Tree,
-    leaf: int,
-    memory: Memory,
-    logits: Floats,
-    value: float,
-) -> None:
-    node, edges = tree.nodes[leaf], tree.edges[leaf]
-    own, other = stones_at(node)
-    key = position_key(rules, own, other)
-    place = key & (len(memory.keys) - 1)
-    memory.keys[place] = key
-    outputs = memory.outputs[place]
-    top, total = np.float32(-np.inf), np.float32(0)
-    for i in range(node.edges):
-        top = max(top, logits[edges[i].move])
-    for i in range(node.edges):
-        outputs[i] = np.exp((logits[edges[i].move] - top) / np.float32(settings.temperature))
-        total += outputs[i]
-    for i in range(node.edges):
-        outputs[i] /= total
-    outputs[rules.moves] = value
-
-
-@inline
-def _recall(rules: Rules, tree: Tree, slot: Record, memory: Memory) -> bool:
-    """Finishes the slot's walk, if the network's answer for its leaf is in memory."""
-    node = tree.nodes[slot.leaf]
-    own, other = stones_at(node)
-    key = position_key(rules, own, other)
-    place = key & (len(memory.keys) - 1)
-    if memory.keys[place] != key:
-        return False
-    for i in range(node.edges):
-        tree.edges[slot.leaf, i].prior = memory.outputs[place, i]
-    node.value = node.mean = memory.outputs[place, rules.moves]
-    back_up(tree, slot.depth)
-    slot.leaf = NONE
-    return True
 
 
 @inline

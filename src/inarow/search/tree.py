@@ -21,6 +21,7 @@ EDGE = np.dtype(
         ("prior", np.float32),
         ("mean", np.float32),
         ("visits", np.float32),
+        ("lure", np.float32),  # prior / (visits + 1), or LOST_LURE
         ("child", np.int32),
         ("move", np.int16),
         ("proven", np.bool_),
@@ -29,6 +30,8 @@ EDGE = np.dtype(
 )
 NONE = -1
 ROOT = 0
+LOST_LURE = -1000.0
+_EDGE_BITS = 9
 Record = Any  # one entry of such an array, whose fields Numba reads as attributes
 Records = Any
 
@@ -41,6 +44,8 @@ def node_type(cells: np.dtype) -> np.dtype:
         ("other", cells),
         ("value", np.float32),  # the network's
         ("mean", np.float32),  # the search's
+        ("total", np.float32),  # the mean is this over the weight
+        ("weight", np.float32),
         ("visits", np.float32),
         ("edges", np.int16),
         ("proven", np.bool_),
@@ -88,55 +93,48 @@ def create(rules: Rules, tree: Tree, number: int, own: Cells, other: Cells) -> N
     while cells:
         edge = tree.edges[number, node.edges]
         edge.prior, edge.mean, edge.visits, edge.child, edge.proven = 1, 0, 0, NONE, False
-        edge.move = move_of(rules, lowest(cells))
+        edge.move, edge.lure = move_of(rules, lowest(cells)), 1
         node.edges += 1
         cells &= cells - 1
+    node.total, node.weight = 0, node.edges > 1  # a forced move has no value of its own
 
 
 @inline
 def select(tree: Tree, number: int, exploration: float, caution: float) -> int:
     """PUCT. A move not yet tried is taken to be worse than its node by `caution`."""
     node = tree.nodes[number]
-    bonus = np.float32(exploration) * np.sqrt(node.visits + np.float32(1))
+    one = np.float32(1)
+    bonus = np.float32(exploration) * np.sqrt(node.visits + one)
     untried = node.mean - np.float32(caution)
-    best, best_score = 0, np.float32(-np.inf)
+    # Arithmetic, with the edge in an integer's low bits, as branches here cannot be predicted.
+    best = -(1 << 62)
     for i in range(node.edges):
         edge = tree.edges[number, i]
-        mean = edge.mean if edge.visits > 0 else untried
-        score = mean + bonus * edge.prior / (edge.visits + np.float32(1))
-        score = np.float32(-2) if edge.proven & (edge.mean < 0) else score
-        best, best_score = (i, score) if score > best_score else (best, best_score)
-    return best
+        score = edge.mean + untried * max(one - edge.visits, np.float32(0)) + bonus * edge.lure
+        best = max(best, (int(score * np.float32(1 << 24)) << _EDGE_BITS) - i)
+    return -best & ((1 << _EDGE_BITS) - 1)
 
 
 @inline
 def back_up(tree: Tree, depth: int) -> None:
     """Counts a visit along the first `depth` steps of the path, and renews means and proofs."""
+    one = np.float32(1)
     for step in range(depth - 1, -1, -1):
         number = tree.path[step, 0]
         node, edge = tree.nodes[number], tree.edges[number, tree.path[step, 1]]
         child = tree.nodes[edge.child]
+        total, weight = node.total - edge.visits * edge.mean, node.weight - edge.visits
         edge.mean, edge.proven = -child.mean, child.proven
-        edge.visits += 1
-        node.visits += 1
+        edge.visits += one
+        node.visits += one
+        if edge.proven & (edge.mean < 0):  # nobody would play it, so it leaves the mean
+            edge.lure = LOST_LURE
+        else:
+            edge.lure = edge.prior / (edge.visits + one)
+            total, weight = total + edge.visits * edge.mean, weight + edge.visits
+        node.total, node.weight, node.mean = total, weight, total / weight
         if edge.proven:
             _try_to_prove(tree, number)
-        if not node.proven:
-            node.mean = _mean(tree, number)
-
-
-@inline
-def _mean(tree: Tree, number: int) -> float:
-    """Leaves out moves proven to lose, as nobody would play them."""
-    node = tree.nodes[number]
-    weight = np.float32(node.edges > 1)  # a forced move has no value of its own
-    total = weight * node.value
-    for i in range(node.edges):
-        edge = tree.edges[number, i]
-        visits = np.float32(0) if edge.proven & (edge.mean < 0) else edge.visits
-        total += visits * edge.mean
-        weight += visits
-    return total / weight
 
 
 @inline

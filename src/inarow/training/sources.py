@@ -19,7 +19,8 @@ from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import PolicyPlayer, SearchPlayer
 from inarow.players.noisy import PlayoutPlayer
-from inarow.search.guided import Evaluate, Search, new_memory
+from inarow.search.guided import Evaluate, Search
+from inarow.search.memory import new_memory
 from inarow.settings.training import Recipe
 
 MEMORY_BITS = 19  # enough for the evaluations of a few plies of a whole shard

@@ -10,7 +10,8 @@ from inarow.players.base import Player
 from inarow.players.casual import ask, quick_depths
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
-from inarow.search.guided import Search, new_memory, search
+from inarow.search.guided import Search, search
+from inarow.search.memory import new_memory
 from inarow.search.solver import has_solver
 from inarow.web.roster import SIMS
 from inarow.web.views import Json
