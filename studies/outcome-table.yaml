@@ -9,7 +9,7 @@ training:
 methods:
   positions:
     learner: outcome_table
-    generations: 10
+    generations: 6
     games: 500
     sims: 1000
     opening_plies: 0
@@ -18,7 +18,7 @@ methods:
   patterns:
     learner: pattern_table
     generations: 8
-    games: 2500
+    games: 2000
     sims: 100
     opening_plies: 8
     sampled_moves: 0.1
@@ -46,3 +46,7 @@ figures:
   - <<: *paired
     name: Losses against plain MCTS, over paired openings
     measure: losses
+  - name: Wins with an empty table, from the empty board
+    games: 200
+    as_published: net:model=positions/untrained,sims=1000 against mcts:sims=1000
+    best: net:model=patterns/untrained,sims=1000 against mcts:sims=1000

@@ -16,11 +16,11 @@ methods:
     hindsight: 0.0
     random_moves: 0.05
     generations: 10
-    games: 130
-    steps: 2500
-    batch_size: 1
+    games: 160
+    steps: 250
+    batch_size: 10
     optimizer: adam
-    learning_rate: 0.001
+    learning_rate: 0.003
     weight_decay: 0.0
   shared: # our network; each game is one playout, which labels all of its positions
     layers: [96, 64]

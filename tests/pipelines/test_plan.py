@@ -142,3 +142,13 @@ def test_what_the_board_does_not_allow_is_refused_before_any_work(project, game,
     edit(old, new)
     with pytest.raises(InputError, match=message):
         plan("stages")
+
+
+def test_editing_an_architecture_plans_its_training_anew(project):
+    edit("self_play: {}", "self_play: {architecture: my_networks:build}")
+    with pytest.raises(InputError, match="no module my_networks"):
+        plans()
+    Path("my_networks.py").write_text("WIDTH = 1")
+    before = plans()
+    Path("my_networks.py").write_text("WIDTH = 2")
+    assert changed(before, plans()) == {"self_play"}

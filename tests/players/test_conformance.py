@@ -25,6 +25,7 @@ NAMES = [
     "net:sims=0",
     "net:sims=1",
     "net:sims=30",
+    "lookahead:depth=2",
 ]
 SEEDS = draw_seeds(np.random.default_rng(0), 120)
 

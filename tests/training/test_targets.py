@@ -5,7 +5,7 @@ from inarow.data.games import Kind
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR
 from inarow.tables import join_rows
-from inarow.training.targets import examples_of
+from inarow.training.targets import examples_of, outcomes_of, win_shares, winners_moves
 
 RULES = CONNECT_FOUR
 
@@ -57,3 +57,19 @@ def test_the_opponents_turns_pass_the_result_on_and_are_no_examples(won):
     np.testing.assert_array_equal(examples.positions, expected)
     assert examples.policies.argmax(axis=1).tolist() == [1, 1, 1]
     assert examples.values == pytest.approx([-0.225, -0.25, -0.7])
+
+
+def test_the_winner_target_has_the_winners_moves_after_the_opening(written_game):
+    games = written_game("12131415", -1)  # the rules are not checked here
+    games.kinds[0, :2], games.kinds[0, 3::2] = Kind.OPENING, Kind.OPPONENT
+    examples = winners_moves(RULES, games)
+    assert examples.policies.argmax(axis=1).tolist() == [2, 3, 4]
+    assert examples.positions[0].tolist() == list(parse_position(RULES, "121"))
+    assert win_shares(games) == {"wins/first": 0, "wins/second": 1, "wins/against_opponent": 0}
+    assert not len(winners_moves(RULES, written_game("1234", 0)).values)
+
+
+def test_a_game_that_was_stopped_goes_as_its_last_mover_expected(written_game):
+    games = written_game("4455")
+    games.values[0, 3] = -95
+    assert outcomes_of(games)[0, :4].tolist() == [1, -1, 1, -1]

@@ -36,8 +36,10 @@ class PlayoutPlayer:
     random_share: float  # without some random moves, the playouts would be much alike
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
-        outcomes = [self._play_out(positions, _branch(seeds, 2 + i)) for i in range(self.playouts)]
-        return self.player.choose(positions, seeds)._replace(values=np.mean(outcomes, axis=0))
+        own_seeds = np.concatenate([_branch(seeds, 2 + i) for i in range(self.playouts)])
+        outcomes = self._play_out(np.concatenate([positions] * self.playouts), own_seeds)
+        values = outcomes.reshape(self.playouts, -1).mean(axis=0)
+        return self.player.choose(positions, seeds)._replace(values=values)
 
     def _play_out(self, positions: Positions, seeds: Seeds) -> np.ndarray:
         rules, player = self.rules, ErraticPlayer(self.rules, self.player, self.random_share)

@@ -27,7 +27,6 @@ from inarow.jit import inline, kernel
 LEAST_GAMES = 8  # a pattern seen less often says less than a rollout does
 PHASES = 4
 WIN_NOW, LOSS_NEXT, FULL = -1, -2, -3  # patterns of which nothing else matters
-LEAD_STEP, MOST_LEAD = 4, 8
 
 
 class Counts(NamedTuple):
@@ -124,15 +123,22 @@ def _pattern(rules: Rules, table: Table, own: Cells, other: Cells) -> int:
         key = (key * 32 + min(count(odd), 2)) * 32 + min(count(live ^ odd), 2)
         key = key * 32 + (live & (live << 1) != 0)
         ours, theirs = theirs, ours
-    lead = (_lead(table.lines, own, other) + LEAD_STEP // 2) // LEAD_STEP
-    return key * 32 + MOST_LEAD + max(-MOST_LEAD, min(lead, MOST_LEAD))
+    stones_ahead, lines_ahead = _leads(rules, table.lines, own, other)
+    return (key * 32 + _grade(stones_ahead, 3, 8)) * 32 + _grade(lines_ahead, 2, 3)
 
 
 @inline
-def _lead(lines: CellSets, own: Cells, other: Cells) -> int:
-    """The mover's stones on lines that are still open, less the opponent's."""
-    lead = 0
+def _leads(rules: Rules, lines: CellSets, own: Cells, other: Cells) -> tuple[int, int]:
+    """The mover's lead in stones on open lines, and in open lines that lack just two stones."""
+    stones, nearly = 0, 0
     for i in range(len(lines)):
         ours, theirs = count(own & lines[i]), count(other & lines[i])
-        lead += ours * (theirs == 0) - theirs * (ours == 0)
-    return lead
+        side = (theirs == 0) - (ours == 0)
+        stones += side * (ours + theirs)
+        nearly += side * (ours + theirs == rules.k - 2)
+    return stones, nearly
+
+
+@inline
+def _grade(lead: int, step: int, most: int) -> int:
+    return most + max(-most, min((lead + step // 2) // step, most))

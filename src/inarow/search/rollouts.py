@@ -9,7 +9,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.bitboards import cell_of, has_line, move_of, playable, sensible, winning_moves
+from inarow.game.bitboards import (
+    cell_of,
+    has_line,
+    move_of,
+    playable,
+    safe_moves,
+    sensible,
+    winning_moves,
+)
 from inarow.game.bits import Cells, pick, scramble
 from inarow.game.positions import Positions, Seeds, stones_of
 from inarow.game.rules import Rules
@@ -18,6 +26,7 @@ from inarow.jit import inline, kernel
 from inarow.search.outcomes import Table, look_up
 
 EXPLORATION = math.sqrt(2)  # for outcomes from -1 to 1
+PATTERN_EXPLORATION = 0.6  # a pattern's mean varies less than a rollout does
 
 _NEVER = -1000.0  # the mean of a move that may not be played
 _MOVE_BITS = 10
@@ -36,7 +45,7 @@ def _node_type(cells: np.dtype) -> np.dtype:
         ("visits", np.int32),
         ("total", np.float32),
         ("mean", np.float32),
-        ("doubt", np.float32),  # EXPLORATION / sqrt(visits)
+        ("doubt", np.float32),  # exploration / sqrt(visits)
         ("urge", np.float32),  # sqrt(log(visits))
     ]
     return np.dtype(fields, align=True)
@@ -68,7 +77,7 @@ def _search_each(
     for i in range(len(positions)):
         (own, other), seed = stones_of(positions, i), seeds[i]
         # Visit counts alone can miss an immediate win when simulations are few.
-        cells = winning_moves(rules, own, other) or playable(rules, own, other)
+        cells = winning_moves(rules, own, other) or _worth_trying(rules, table, own, other)
         nodes[0].visits, nodes[0].total = 0, 0
         size = _expand(rules, nodes, 0, 1, sensible(rules, cells, own | other))
         for _ in range(sims):
@@ -99,6 +108,7 @@ def _simulate(
         if not node.children:
             if has_line(rules, other) or not cells:
                 break
+            cells = _worth_trying(rules, table, own, other)
             size = _expand(rules, nodes, index, size, sensible(rules, cells, own | other))
         is_new = load(node.untried) != 0
         if is_new:
@@ -113,8 +123,25 @@ def _simulate(
         path[depth] = index
         if is_new:
             break
-    _back_up(nodes, path, depth, -_outcome(rules, table, own, other, seed))
+    exploration = PATTERN_EXPLORATION if _has_patterns(table) else EXPLORATION
+    _back_up(nodes, path, depth, -_outcome(rules, table, own, other, seed), exploration)
     return size
+
+
+@inline
+def _has_patterns(table: Table | None) -> bool:
+    if table is None:
+        return False
+    return table.by_pattern
+
+
+@inline
+def _worth_trying(rules: Rules, table: Table | None, own: Cells, other: Cells) -> Cells:
+    """With patterns, no blunders: trying each once would swamp values as fine as theirs."""
+    cells = playable(rules, own, other)
+    if _has_patterns(table):
+        return winning_moves(rules, own, other) or safe_moves(rules, own, other) or cells
+    return cells
 
 
 @inline
@@ -167,13 +194,15 @@ def _rollout(rules: Rules, own: Cells, other: Cells, seed: int) -> int:
 
 
 @inline
-def _back_up(nodes: np.ndarray, path: np.ndarray, depth: int, result: float) -> None:
+def _back_up(
+    nodes: np.ndarray, path: np.ndarray, depth: int, result: float, exploration: float
+) -> None:
     for step in range(depth, -1, -1):
         node = nodes[path[step]]
         node.visits += 1
         node.total += np.float32(result)
         visits = np.float32(node.visits)
         node.mean = node.total / visits
-        node.doubt = np.float32(EXPLORATION) / math.sqrt(visits)
+        node.doubt = np.float32(exploration) / math.sqrt(visits)
         node.urge = math.sqrt(math.log(visits))
         result = -result

@@ -1,0 +1,31 @@
+import pytest
+
+from inarow.jobs import run_in_threads
+from inarow.network.find import find_model
+from inarow.study.cast import Cast
+from inarow.study.measure import measure
+from inarow.study.settings import find_study, load_study
+
+
+@pytest.fixture
+def run_small(tmp_path):
+    """Runs a bundled study with one seed, fewer games, and the given changes to each method."""
+    from inarow.training.recording import RecordedTraining
+
+    def run(name, games, **changes):
+        study = load_study(find_study(name))
+        small = {
+            "seeds": [1],
+            "methods": {n: m.model_copy(update=changes[n]) for n, m in study.methods.items()},
+            "figures": [f.model_copy(update={"games": games}) for f in study.figures],
+            "races": [race.model_copy(update={"games": 20}) for race in study.races],
+        }
+        cast = Cast(study.model_copy(update=small), tmp_path, find_model)
+        for method, (seed,) in cast.runs.items():
+            training = RecordedTraining(cast.rules, cast.study.methods[method], seed)
+            list(training.generations(run_in_threads))
+        results = measure(cast, run_in_threads, tmp_path)
+        assert all(file.read_bytes().startswith(b"\x89PNG") for file in results.plots)
+        return {finding.name: finding for finding in results.findings}
+
+    return run

@@ -1,0 +1,119 @@
+import pickle
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ruamel.yaml import YAML
+
+from inarow import api
+from inarow.data.runs import Run
+from inarow.errors import InputError
+from inarow.game.positions import to_boards
+from inarow.game.rules import CONNECT_FOUR
+from inarow.jobs import run_in_threads
+from inarow.network.model import read_card
+from inarow.plugins import plugin_hash
+from inarow.training.networks import make_network
+from inarow.training.recording import RecordedTraining
+
+RULES = CONNECT_FOUR
+PAGE = (Path(__file__).parents[2] / "docs" / "architectures.md").read_text(encoding="utf-8")
+MANY_LAYERS = """
+import keras
+from keras import layers as L
+
+def build(rules, layers):
+    board = keras.Input((rules.rows, rules.columns))
+    x = L.BatchNormalization()(L.Conv2D(4, 3)(L.Reshape((6, 7, 1))(board)))
+    x = L.Flatten()(L.MaxPooling2D()(L.SeparableConv2D(4, 2, activation="gelu")(x)))
+    rows = L.LayerNormalization()(L.MultiHeadAttention(2, 4)(board, board))
+    x = L.Dropout(0.3)(L.Concatenate()([x, L.LSTM(3)(rows), L.GlobalAveragePooling1D()(rows)]))
+    logits = L.Dense(rules.moves, kernel_regularizer="l2")(x)
+    return keras.Model(board, {"logits": logits, "value": L.Dense(1)(x)})
+"""
+
+
+@pytest.fixture
+def module(tmp_path, monkeypatch):
+    """Writes my_networks.py in a project of its own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    yield (tmp_path / "my_networks.py").write_text
+    sys.modules.pop("my_networks", None)
+
+
+def test_the_example_in_the_docs_learns_and_plays_without_its_code(
+    module, train, tiny_recipe, tmp_path
+):
+    code, settings = (
+        re.search(f"```{kind}\n(.*?)```", PAGE, re.S)[1] for kind in ("python", "yaml")
+    )
+    module(code)
+    method = YAML(typ="safe").load(settings)["methods"]["convolutional"]
+    recipe = tiny_recipe(**method, teacher="minimax:depth=2", generations=2, batch_size=64)
+    run = train(tmp_path, recipe).run
+    (tmp_path / "my_networks.py").unlink()
+    del sys.modules["my_networks"]
+    players = (f"net:model={model},sims=0" for model in (run.final_model(), run.untrained_model))
+    assert api.match(*players, games=200).score > 0.65
+    with pytest.raises(InputError, match='set architecture to "my_networks:convolutional"'):
+        train(tmp_path / "further", tiny_recipe(init_from=str(run.final_model())))
+
+
+def test_ordinary_layers_play_as_keras_runs_them(module, tiny_recipe, random_positions):
+    module(MANY_LAYERS)
+    network = make_network(RULES, tiny_recipe(architecture="my_networks:build"), seed=1)
+    rng, positions = np.random.default_rng(0), random_positions(20)
+    for variable in network.model.weights:  # other weights than those that it was converted with
+        variable.assign(variable + rng.uniform(0, 0.2, variable.shape).astype(np.float32))
+    logits, values = pickle.loads(pickle.dumps(network.copy_to_play(positions)))(positions)
+    expected = network.model(to_boards(RULES, positions))
+    assert logits == pytest.approx(expected["logits"].numpy(), abs=1e-3)
+    assert values == pytest.approx(np.tanh(expected["value"][:, 0]), abs=1e-3)
+
+
+@pytest.mark.slow
+def test_a_resumed_run_with_dropout_ends_in_the_same_bytes(module, train, tiny_recipe, tmp_path):
+    module(MANY_LAYERS)
+    recipe = tiny_recipe(
+        architecture="my_networks:build", generations=3, games=100, steps=3, sims=0
+    )
+    whole, broken = train(tmp_path / "whole", recipe).run, Run(tmp_path, "tiny", 1)
+    generations = RecordedTraining(RULES, recipe, broken).generations(run_in_threads)
+    next(generation for generation in generations if generation.number == 2)
+    train(tmp_path, recipe)
+    assert read_card(broken.final_model()) == read_card(whole.final_model())
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("return 1 / 0", "my_networks:build fails: ZeroDivisionError"),
+        ("return None", "must return a keras.Model"),
+        ("return keras.Model(board, hidden)", "must be a dict"),
+        ("return keras.Model(board, {'logits': hidden})", r"`logits` must have shape \(7,\)"),
+        ("return )", "cannot import my_networks:build: SyntaxError"),
+    ],
+)
+def test_a_faulty_architecture_is_refused_with_its_cause(module, tiny_recipe, body, complaint):
+    module(
+        "import keras\ndef build(rules, layers):\n"
+        f"  board = keras.Input((6, 7)); hidden = keras.layers.Flatten()(board); {body}"
+    )
+    with pytest.raises(InputError, match=complaint):
+        make_network(RULES, tiny_recipe(architecture="my_networks:build"), seed=1)
+
+
+def test_the_hash_follows_the_users_imports_and_nothing_else(module, tmp_path):
+    module("import keras\nfrom parts.blocks import block")
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "blocks.py").write_text("from . import sizes")
+    hashes = []
+    for file, text in (("parts/sizes.py", "a = 1"), ("other.py", ""), ("parts/sizes.py", "a = 2")):
+        (tmp_path / file).write_text(text)
+        hashes.append(plugin_hash("my_networks:build"))
+    assert hashes[0] == hashes[1] != hashes[2]
+    with pytest.raises(InputError, match="no module absent"):
+        plugin_hash("absent:build")
