@@ -17,8 +17,8 @@ methods:
     window: 1.0
   patterns:
     learner: pattern_table
-    generations: 8
-    games: 2000
+    generations: 10
+    games: 4000
     sims: 100
     opening_plies: 8
     sampled_moves: 0.1

@@ -9,7 +9,7 @@ training:
   window: 1.0
 
 methods:
-  local: # about 25,000 positions, each labelled by its own playouts
+  local: # fitted to 25,000 boards, each labelled by its own playouts
     architecture: inarow.study.networks:local_value
     layers: [1, 1, 1]
     playouts: 8

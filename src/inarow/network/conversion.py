@@ -32,6 +32,7 @@ class BlankGraph:
         function = tf.function(forward, autograph=False)
         converted, _ = tf2onnx.convert.from_function(function, inputs, opset=OPSET)
         source = converted.graph
+        _replace_erfc(source)
         source.node.extend(
             helper.make_node("Identity", [output.name], [name])
             for output, name in zip(source.output, OUTPUTS, strict=True)
@@ -53,6 +54,16 @@ class BlankGraph:
             numpy_helper.from_array(array, f"weights_{i}") for i, array in enumerate(weights)
         )
         return model.SerializeToString()
+
+
+def _replace_erfc(graph: onnx.GraphProto) -> None:
+    """GELU needs it, and the converter passes it on although ONNX has only erf."""
+    for node in [node for node in graph.node if node.op_type == "Erfc"]:
+        (result,) = node.output
+        one, erf = f"{result}/one", f"{result}/erf"
+        node.op_type, node.output[0] = "Erf", erf
+        graph.initializer.append(helper.make_tensor(one, onnx.TensorProto.FLOAT, [], [1]))
+        graph.node.append(helper.make_node("Sub", [one, erf], [result]))
 
 
 def _standardise(graph: onnx.GraphProto, names: dict[str, str]) -> None:
@@ -79,8 +90,8 @@ def _standardise(graph: onnx.GraphProto, names: dict[str, str]) -> None:
                 place(needed)
             for body in _bodies(node):
                 _standardise(body, names)
-            ends = (list(map(rename, side)) for side in (node.input, node.output))
-            ordered.node.append(helper.make_node(node.op_type, *ends, domain=node.domain))
+            inputs, outputs = (list(map(rename, side)) for side in (node.input, node.output))
+            ordered.node.append(helper.make_node(node.op_type, inputs, outputs))
             ordered.node[-1].attribute.extend(sorted(node.attribute, key=lambda a: a.name))
 
     for output in graph.output:

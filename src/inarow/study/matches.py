@@ -17,7 +17,7 @@ from inarow.tables import join_rows
 
 PAIRS_PER_JOB = 500
 # What a loss, a draw and a win each count for.
-POINTS = {"wins": [0, 0, 1], "draws": [0, 1, 0], "losses": [1, 0, 0], "score": [0, 0.5, 1]}
+POINTS = {"wins": (0, 0.0, 1), "draws": (0, 1.0, 0), "losses": (1, 0.0, 0), "score": (0, 0.5, 1)}
 
 
 def measure_figures(cast: Cast, runner: Runner) -> list[Finding]:

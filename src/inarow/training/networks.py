@@ -78,6 +78,8 @@ class UsersNetwork:
         self._rules = rules
         self.input_spec = tf.TensorSpec((None, rules.rows, rules.columns))
         build = load_plugin(str(recipe.architecture))
+        # Keras numbers unnamed layers across models, and writes their names into the weights file.
+        keras.utils.clear_session(free_memory=False)
         keras.utils.set_random_seed(seed)
         try:
             self.model = build(rules, list(recipe.layers))
