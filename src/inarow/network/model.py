@@ -1,6 +1,7 @@
 """A model is a folder: an ONNX graph to play, Keras weights to train on, and a JSON card.
 
-A table of outcomes takes the place of the first two in a model that is no network.
+A table of outcomes takes the place of the first two in a model that is no network, and a line
+network has a table of its answers in place of the graph.
 """
 
 import hashlib
@@ -15,8 +16,10 @@ from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
 from inarow.network.inference import BoardNetwork
+from inarow.network.line_table import LINE_LEARNERS, unpack_lines
 from inarow.network.table import PATTERN_TABLE, evaluate_table, unpack
 from inarow.search.guided import Evaluate
+from inarow.search.line_search import LineScorer, evaluate_lines
 from inarow.search.outcomes import Table, table_of
 
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
@@ -60,10 +63,15 @@ class Model:
         if self.card.game != name_of(rules):
             raise InputError(f"the model in {folder} plays {self.card.game}, not {name_of(rules)}")
         self.table: Table | None = None
-        if TABLE in self.card.files:
-            by_pattern = self.card.settings["learner"] == PATTERN_TABLE
+        self.lines: LineScorer | None = None
+        learner = str(self.card.settings.get("learner"))
+        if learner.startswith(LINE_LEARNERS):
+            self.lines = unpack_lines(rules, learner, read_checked(folder, TABLE))
+            self._evaluate: Evaluate = partial(evaluate_lines, rules, self.lines)
+        elif TABLE in self.card.files:
+            by_pattern = learner == PATTERN_TABLE
             self.table = table_of(rules, by_pattern, unpack(read_checked(folder, TABLE)))
-            self._evaluate: Evaluate = partial(evaluate_table, rules, self.table)
+            self._evaluate = partial(evaluate_table, rules, self.table)
         else:
             self._evaluate = BoardNetwork(rules, read_checked(folder, GRAPH)).evaluate
 

@@ -10,6 +10,7 @@ from inarow.game.rules import Rules
 from inarow.network.model import Model
 from inarow.players.base import Choices, Player, choose_best, softmax
 from inarow.players.limits import check_sims
+from inarow.players.lines import LinePlayer
 from inarow.players.mcts import MctsPlayer
 from inarow.search.guided import Evaluate, Findings, Search, search
 from inarow.search.memory import Memory, new_memory
@@ -18,6 +19,8 @@ from inarow.search.memory import Memory, new_memory
 def net_player(model: Model, sims: int) -> Player:
     if sims == 0:
         return PolicyPlayer(model.rules, model.evaluate)
+    if model.lines:
+        return LinePlayer(model.rules, model.lines, sims)
     if model.table:
         return MctsPlayer(model.rules, sims, model.table)
     return SearchPlayer(model.rules, model.evaluate, Search(sims))

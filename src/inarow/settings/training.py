@@ -1,12 +1,14 @@
 """The settings of playing games to learn from, and of learning from them."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
 from inarow.players.names import IMPORT_PATH, MOST_DEPTH
 from inarow.settings.base import PlayerName, Positive, Seed, Share, Strict, Weight
+
+PublishedLines = Literal["line_n1", "line_n2", "line_n3", "line_n5", "line_n5b"]
 
 
 def _import_path(path: str) -> str:
@@ -42,8 +44,10 @@ class MinimaxGames(Variety):
 class Recipe(Variety):
     """How one method trains."""
 
-    learner: Literal["network", "outcome_table", "pattern_table"] = "network"
-    """What learns: a network, or [a table](studies.md#outcome-table) of how games ended."""
+    learner: Literal[
+        "network", "outcome_table", "pattern_table", "line_network", PublishedLines
+    ] = "network"
+    """What learns: a network, or a table or line network from [the studies](studies.md)."""
     dataset: Annotated[str, Field(min_length=1)] | None = None
     """Play no games, but learn from `minimax_games`, or from [a file of yours](own.md#games)."""
     teacher: PlayerName | None = None
@@ -72,6 +76,8 @@ class Recipe(Variety):
     """How sharply the policy target favours the moves that the search valued most."""
     hindsight: Share = 0.8
     """λ of the value target: 0 is the mover's own value, and 1 how the game ended."""
+    reinforcement: Share = 0.0
+    """For `line_n1` to `line_n5b`: how far a winner's or loser's move shifts its line's label."""
     window: Annotated[float, Field(gt=0, le=1)] = 0.3
     """Fitting draws from this newest share of the positions so far. Of a `dataset`, from all."""
     memory: Annotated[int, Field(ge=1000, le=1_000_000_000)] = 30_000_000
@@ -108,4 +114,8 @@ class Recipe(Variety):
             raise ValueError("a method with a dataset plays no games, so no playouts")
         if self.learner.endswith("_table") and (self.architecture or not self.sims):
             raise ValueError("a table has no architecture, and needs sims above 0")
+        if self.learner.startswith("line_") and self.architecture:
+            raise ValueError("a line network has no architecture, only layers")
+        if self.reinforcement and self.learner not in get_args(PublishedLines):
+            raise ValueError("only the learners line_n1 to line_n5b take reinforcement")
         return self

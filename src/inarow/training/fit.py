@@ -9,7 +9,7 @@ from inarow.game.rules import Rules
 from inarow.network.architecture import HEAD
 from inarow.network.tensorflow import FAST_FLOAT, keras, tf
 from inarow.settings.training import Recipe
-from inarow.training.networks import Network
+from inarow.training.networks import Fittable
 from inarow.training.replay import Replay
 from inarow.training.targets import Examples
 
@@ -55,7 +55,7 @@ def _rate(recipe: Recipe, done: int, steps: int) -> float:
 
 
 class Fitter:
-    def __init__(self, rules: Rules, network: Network, recipe: Recipe) -> None:
+    def __init__(self, rules: Rules, network: Fittable, recipe: Recipe) -> None:
         self._network, self._model, self._recipe = network, network.model, recipe
         self._optimizer = _optimizer(recipe)
         self._optimizer.build(self._model.trainable_variables)

@@ -10,6 +10,9 @@ from inarow.data.games import Games
 from inarow.game.rules import Rules
 from inarow.network.model import Card
 from inarow.settings.training import Recipe
+from inarow.training.line_learner import GamesLineLearner
+from inarow.training.line_set_learner import SetLineLearner
+from inarow.training.line_sets import LINE_SETS
 from inarow.training.network_learner import NetworkLearner
 from inarow.training.sources import MakePlayer
 from inarow.training.table_learner import TableLearner
@@ -44,4 +47,6 @@ LEARNERS: dict[str, Callable[[Rules, Recipe, int], Learner]] = {
     "network": NetworkLearner,
     "outcome_table": TableLearner,
     "pattern_table": TableLearner,
+    "line_network": GamesLineLearner,
+    **dict.fromkeys(LINE_SETS, SetLineLearner),
 }

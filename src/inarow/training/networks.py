@@ -21,7 +21,7 @@ from inarow.settings.training import Recipe
 from inarow.training.targets import Examples
 
 
-class Network(Protocol):
+class Fittable(Protocol):
     model: keras.Model
     input_spec: tf.TensorSpec
 
@@ -33,6 +33,8 @@ class Network(Protocol):
         """The move logits, and the value before tanh."""
         ...
 
+
+class Network(Fittable, Protocol):
     def copy_to_play(self, sample: Positions) -> Evaluate:
         """The network as it is now, to play positions like the sample. It can be pickled."""
         ...
