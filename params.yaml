@@ -85,3 +85,16 @@ presets:
         layers: [256, 192, 192]
         steps: 350
         batch_size: 4096
+  champion_continued:
+    seeds: [2]
+    methods:
+      self_play:
+        init_from: champion
+        generations: 70
+        games: 20000
+        sims: 64
+        opening_plies: 20
+        window: 0.5
+        steps: 350
+        batch_size: 4096
+        learning_rate: 0.006

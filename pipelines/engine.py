@@ -18,6 +18,16 @@ OWNER = "inarow.process"  # a flow run's label
 Body = Callable[[Runner], None]
 
 
+class _StaysHere:
+    """Prefect sends the flow along with each task, but workers need nothing that it holds."""
+
+    def __init__(self, body: Body | None = None) -> None:
+        self.body: Any = body
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return _StaysHere, ()
+
+
 def run_stage(
     name: str,
     body: Body,
@@ -52,13 +62,14 @@ def _run_flow(name: str, run_name: str, body: Body, threads: int) -> None:
     from inarow_pipelines.tasks import TaskRunner
 
     pool: Any = ThreadPoolTaskRunner(max_workers=threads)
+    held = _StaysHere(body)
 
     @flow(name=name, flow_run_name=run_name, task_runner=pool, persist_result=False)
     def stage() -> None:
         with open_cluster() as cluster:
             runner = TaskRunner(threads, cluster)
             try:
-                body(runner)
+                held.body(runner)
             finally:
                 runner.stop()
             runner.wait_until_recorded()

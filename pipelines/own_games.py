@@ -1,10 +1,12 @@
 """Stage: turn the files of games that methods name into datasets."""
 
+import json
 from functools import partial
 from pathlib import Path
 
 from inarow.data.own_games import import_games
 from inarow.data.runs import OWN_GAMES, dataset_folder
+from inarow.files import write_whole
 from inarow.game.rules import rules_of
 from inarow.jobs import Job, Runner
 from inarow_pipelines.engine import run_stage
@@ -22,6 +24,8 @@ def import_all(plan: Plan, runner: Runner) -> None:
 
 
 if __name__ == "__main__":
-    OWN_GAMES.mkdir(parents=True, exist_ok=True)
-    if (plan := read_plan("own_games")).inputs:
+    plan = read_plan("own_games")
+    index = {file: dataset_folder(file).name for file in plan.inputs}
+    write_whole(OWN_GAMES / "index.json", json.dumps(index, indent=2).encode())
+    if plan.inputs:
         run_stage("own games", partial(import_all, plan))

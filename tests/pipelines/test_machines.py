@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -38,17 +39,24 @@ def meetings(project):
     return json.loads((project.folder / "reports/evaluation.json").read_text())["meetings"]
 
 
-def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(local, new_project, serve):
+def on_a_cluster(project, serve, size):
+    """Starts workers, each in a folder of its own, and returns them with a client."""
     from distributed import Client
 
-    project = small_project(new_project)
-    env = project.env | {"DASK_DISTRIBUTED__SCHEDULER__HTTP__ROUTES": "[]"}
     quiet = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
-    address = f"tcp://127.0.0.1:{serve(f'dask scheduler {quiet} --port {{port}}', env).port}"
-    workers = [serve(f"dask worker {address} {quiet} --nthreads 1 --no-nanny", env) for _ in "12"]
+    scheduler = serve(f"dask scheduler {quiet} --port {{port}}", project.env)
+    address = f"tcp://127.0.0.1:{scheduler.port}"
+    command = f"dask worker {address} {quiet} --nthreads 1 --no-nanny"
+    workers, client = [serve(command, project.env) for _ in range(size)], Client(address)
+    client.wait_for_workers(size)
     project.env["DASK_SCHEDULER_ADDRESS"] = address
-    with Client(address) as client, project.start("dvc", "repro") as process:
-        client.wait_for_workers(2)
+    return workers, client
+
+
+def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(local, new_project, serve):
+    project = small_project(new_project)
+    workers, client = on_a_cluster(project, serve, 2)
+    with client, project.start("dvc", "repro") as process:
         project.wait_for(lambda: list(project.folder.glob(".unfinished/self*/**/state.npz")))
         project.wait_for(lambda: all(client.processing().values()))
         workers[0].kill()
@@ -58,13 +66,17 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(local, new_pro
     assert executed > 20  # shards and matches
     assert project.hashes(*OUTPUTS) == local.hashes(*OUTPUTS)
     assert meetings(project) == meetings(local)
-
-    result = json.loads(project.run("inarow", "sweep", "--trials", "2", "--json").stdout)
-    assert result["trials"]["complete"] == 2
-    with Client(address) as client:
-        has_trained = client.run(lambda: "tensorflow" in __import__("sys").modules)
-    assert list(has_trained.values()) == [True]
     assert [list(worker.folder.iterdir()) for worker in workers] == [[], []]
+
+
+def test_trials_train_on_the_cluster(new_project, serve):
+    project = small_project(new_project)
+    _, client = on_a_cluster(project, serve, 2)
+    with client:
+        result = json.loads(project.run("inarow", "sweep", "--trials", "2", "--json").stdout)
+        has_trained = client.run(lambda: "tensorflow" in __import__("sys").modules)
+    assert result["trials"]["complete"] == 2
+    assert list(has_trained.values()) == [True, True]
 
 
 def test_a_scheduler_that_is_gone_is_named(new_project, serve):
@@ -103,7 +115,7 @@ def postgres(serve):
         command = f"{user}{Path(found).with_name('postgres')} -D {folder}/data -k {folder}"
         server = serve(command + " -h 127.0.0.1 -p {port}", os.environ)
         yield f"postgresql+psycopg://inarow:hunter2@127.0.0.1:{server.port}/postgres"
-        server.terminate()
+        server.send_signal(signal.SIGINT)  # which does not wait for clients
         server.wait()
 
 
