@@ -68,6 +68,9 @@ presets:
   quick: # enough to clear the floors of promotion, in seconds
     training: {generations: 12, games: 1000, steps: 80, batch_size: 1024}
     minimax_games: {games: 12000}
+  poor: # bad on purpose, for `inarow sweep` to mend
+    training: {generations: 10, learning_rate: 0.0003, layers: [32], steps: 40, sims: 96, games: 2500}
+    sweep: {cpu_seconds: 10}
   long: # about twelve times the default's training
     seeds: [1, 2, 3]
     training: {generations: 256}

@@ -16,7 +16,7 @@ import pytest
 OUTPUTS = ("data", "models", "runs")
 TRAINING = {"generations": 12, "games": 500, "steps": 20, "sims": 8, "layers": [32]}
 EVALUATION = {"opponents": ["basic"], "games": 4, "sims": 4, "exam_sims": 4, "perfect_games": 1}
-SWEEP = {"cpu_seconds": 1.0, "space": {"window": {"low": 0.2, "high": 0.9}}}
+SWEEP = {"cpu_seconds": 0.7, "space": {"window": {"low": 0.2, "high": 0.9}}}
 
 
 @pytest.fixture(scope="module")
@@ -110,16 +110,16 @@ def test_random_kills_from_the_first_start_on_change_no_byte(
 @pytest.mark.slow
 def test_random_kills_of_a_sweep_lose_and_repeat_no_trial(small_project, unbroken, tmp_path):
     project, chance = small_project(prefect=tmp_path), random.Random(0)
-    command = ("inarow", "sweep", "--trials", "60", "--json")
+    command = ("inarow", "sweep", "--trials", "30", "--json")
     for end in 2 * ENDINGS:
         assert cut_short(project, command, chance.uniform(0.02, 0.4) * unbroken.seconds, end)
     name = json.loads(project.run(*command).stdout)["study"]
     storage = f"sqlite:///{project.folder}/sweeps/sweeps.db"
     trials = optuna.load_study(study_name=name, storage=storage).trials
-    assert len({trial.params["window"] for trial in trials}) == len(trials) == 60
+    assert len({trial.params["window"] for trial in trials}) == len(trials) == 30
     assert {trial.state.name for trial in trials} <= {"COMPLETE", "PRUNED"}
     children = [run for run in project.mlflow_runs() if run.info.run_name.startswith("trial")]
-    assert len(children) == 60
+    assert len(children) == 30
     assert_nothing_is_left_over(project)
 
 

@@ -11,7 +11,7 @@ from inarow.params import load_settings
 
 # It learns next to nothing, so that any sound trial beats it.
 POOR = {"generations": 3, "games": 800, "steps": 150, "batch_size": 256, "sims": 8, "layers": [32]}
-SWEEP = {"cpu_seconds": 1.0, "scale": 1.0, "sims": 0, "confirm_seeds": 1}
+SWEEP = {"cpu_seconds": 2.0, "scale": 0.25, "sims": 0, "confirm_seeds": 1}
 RATES = {"learning_rate": {"low": 0.01, "high": 0.02}}
 
 

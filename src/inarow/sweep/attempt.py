@@ -21,6 +21,7 @@ RUNGS = (30, 60)  # the percentages of its budget at which a trial may be pruned
 WHOLE = 100
 UNPRUNED_TRIALS = 4
 OVERRUN = 1.3  # a trial that spends more than this multiple of its budget is out
+TOO_DEAR = "its generations take too long for sweep.cpu_seconds at this sweep.scale"
 # A process has one CPU clock and one seed for Keras.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -95,7 +96,7 @@ class Attempt:
             if self.rivals is None or self.budget is None:
                 continue
             if spent > OVERRUN * self.budget:
-                outcome.state, outcome.reason = "pruned", "its generations are too dear"
+                outcome.state, outcome.reason = "pruned", TOO_DEAR
                 return
             due = [r for r in RUNGS if r <= WHOLE * spent / self.budget and r not in outcome.curve]
             if due and training.generation < training.last:
