@@ -23,17 +23,17 @@ def test_minimax_or_self_play(run_small):
 
 
 def test_rollout_value_net(run_small):
-    local = {"generations": 2, "games": 200, "playouts": 1, "steps": 200, "batch_size": 64}
+    local = {"generations": 2, "games": 600, "playouts": 1, "steps": 200, "batch_size": 256}
     found = run_small(
         "rollout-value-net",
-        100,
+        200,
         local=local | {"learning_rate": 0.01},
         shared={"generations": 2, "games": 1000, "batch_size": 256, "layers": [32]},
     )
     against_untrained = found["The network beats its untrained self"]
     assert against_untrained.as_published.interval[0] > 0.5
     assert against_untrained.best.interval[0] > 0.5
-    assert found["4-ply beats 2-ply"].as_published.interval[0] > 0.5
+    assert found["4-ply beats basic"].as_published.interval[0] > 0.9
 
 
 def test_outcome_table(run_small):
