@@ -23,11 +23,11 @@ methods:
     learning_rate: 0.003
     weight_decay: 0.0
   shared: # our network; each game is one playout, which labels all of its positions
-    layers: [96, 64]
+    layers: [128, 64]
     hindsight: 1.0
-    generations: 10
-    games: 5000
-    steps: 100
+    generations: 12
+    games: 10000
+    steps: 170
     batch_size: 1024
 
 match: {games: 1000, opening_plies: 4}
