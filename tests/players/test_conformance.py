@@ -26,8 +26,13 @@ NAMES = [
     "net:sims=1",
     "net:sims=30",
     "lookahead:depth=2",
+    f"python:{__name__}:any_move",
 ]
 SEEDS = draw_seeds(np.random.default_rng(0), 120)
+
+
+def any_move(board, moves, rng):
+    return rng.choice(moves)
 
 
 @pytest.fixture(scope="module", params=NAMES)

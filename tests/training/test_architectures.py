@@ -12,9 +12,11 @@ from inarow.data.runs import Run
 from inarow.errors import InputError
 from inarow.game.positions import to_boards
 from inarow.game.rules import CONNECT_FOUR
+from inarow.interop.export import export_model
 from inarow.jobs import run_in_threads
 from inarow.network.model import read_card
 from inarow.plugins import plugin_hash
+from inarow.promotion.graph_check import check_graph
 from inarow.training.networks import make_network
 from inarow.training.recording import RecordedTraining
 
@@ -58,6 +60,10 @@ def test_the_example_in_the_docs_learns_and_plays_without_its_code(
     del sys.modules["my_networks"]
     players = (f"net:model={model},sims=0" for model in (run.final_model(), run.untrained_model))
     assert api.match(*players, games=200).score > 0.65
+    check_graph(RULES, (run.final_model() / "model.onnx").read_bytes())
+    exported = export_model(run.final_model(), tmp_path / "export")
+    assert "model.weights.h5" in [file.name for file in exported]
+    assert "model.keras" not in (tmp_path / "export/README.md").read_text()
     with pytest.raises(InputError, match='set architecture to "my_networks:convolutional"'):
         train(tmp_path / "further", tiny_recipe(init_from=str(run.final_model())))
 

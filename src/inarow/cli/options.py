@@ -5,7 +5,8 @@ from argparse import ArgumentParser
 PLAYERS = (
     "players: random, fixed, basic, minimax:depth=4, mcts:sims=1000, perfect, and "
     "net:model=M,sims=600, where M is champion, a model folder or an MLflow URI, and sims=0 is "
-    "the network alone; lookahead:model=M,depth=2 is minimax on the network's values"
+    "the network alone; lookahead:model=M,depth=2 is minimax on the network's values; "
+    "python:MODULE:FUNCTION is your own"
 )
 GAMES = (
     "the board: connect4 (the default), tictactoe, five_in_a_row, or columns, rows and k, as in "

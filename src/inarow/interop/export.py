@@ -10,11 +10,11 @@ from pydantic import BaseModel, ValidationError
 
 from inarow.errors import InputError
 from inarow.game.rules import Rules, rules_of
-from inarow.interop.card import model_card
-from inarow.network.model import CARD, GRAPH, read_card, read_checked
+from inarow.interop.card import has_built_in_network, model_card
+from inarow.network.model import CARD, GRAPH, WEIGHTS, read_card, read_checked
 
 KERAS, README, RECEIPT = "model.keras", "README.md", "export.json"
-FILES = (GRAPH, KERAS, CARD, README)
+FILES = (GRAPH, KERAS, WEIGHTS, CARD, README)
 
 
 class Receipt(BaseModel):
@@ -25,7 +25,8 @@ class Receipt(BaseModel):
 
 
 def export_model(model: Path, out: Path) -> list[Path]:
-    rules, graph = rules_of(read_card(model).game), read_checked(model, GRAPH)
+    card = read_card(model)
+    rules, graph = rules_of(card.game), read_checked(model, GRAPH)
     try:
         _check_replaceable(out)
         out.mkdir(parents=True, exist_ok=True)
@@ -33,12 +34,15 @@ def export_model(model: Path, out: Path) -> list[Path]:
             drafts = Path(name)
             (drafts / GRAPH).write_bytes(graph)
             (drafts / CARD).write_bytes((model / CARD).read_bytes())
-            _save_keras(rules, model, drafts / KERAS)
+            if has_built_in_network(card):
+                _save_keras(rules, model, drafts / KERAS)
+            elif WEIGHTS in card.files:  # building the network would run code that a model names
+                (drafts / WEIGHTS).write_bytes(read_checked(model, WEIGHTS))
             (drafts / README).write_text(model_card(rules, model), encoding="utf-8")
             _move_in(drafts, out)
     except OSError as error:
         raise InputError(f"cannot export to {out}: {error.strerror}") from error
-    return [out / name for name in FILES]
+    return [out / name for name in FILES if (out / name).exists()]
 
 
 def _check_replaceable(out: Path) -> None:
@@ -54,12 +58,13 @@ def _check_replaceable(out: Path) -> None:
 
 def _move_in(drafts: Path, out: Path) -> None:
     """In this order, the receipt is true of every file at any moment."""
-    receipt = Receipt(format=1, sha256={name: _hash(drafts / name) for name in FILES})
+    names = [name for name in FILES if (drafts / name).exists()]
+    receipt = Receipt(format=1, sha256={name: _hash(drafts / name) for name in names})
     (drafts / RECEIPT).write_text(receipt.model_dump_json(indent=2))
     _check_replaceable(out)  # again, since measuring took a while
     for name in FILES:
         (out / name).unlink(missing_ok=True)
-    for name in (RECEIPT, *FILES):
+    for name in (RECEIPT, *names):
         (drafts / name).replace(out / name)
 
 

@@ -15,8 +15,12 @@ OPERATORS = {
     *("Equal", "Greater", "Less", "Relu", "Tanh", "Sigmoid", "HardSigmoid", "Identity"),
     *("MatMul", "Gemm", "ReduceSum", "ReduceMax", "ReduceMean", "ArgMax"),
     *("Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Slice", "Concat", "Gather"),
+    *("Div", "Pow", "Sqrt", "Reciprocal", "Exp", "Log", "Erf", "Softmax", "Softplus", "Elu"),
+    *("Selu", "LeakyRelu", "PRelu", "Conv", "BatchNormalization", "LayerNormalization", "Pad"),
+    *("MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool", "Shape", "Split", "Expand"),
 }
 NUMBERS = onnx.AttributeProto.INT, onnx.AttributeProto.INTS, onnx.AttributeProto.FLOAT
+WORDS = "auto_pad", "mode"  # of padding
 MOST_NODES = 10_000
 MOST_VALUES = 2**21  # computed for one position
 
@@ -36,7 +40,7 @@ def check_graph(rules: Rules, content: bytes) -> None:
             raise InputError(
                 f"the operator {f'{node.domain}.{node.op_type}'.strip('.')!r} is barred"
             )
-        if any(attribute.type not in NUMBERS for attribute in node.attribute):
+        if any(a.type not in NUMBERS and a.name not in WORDS for a in node.attribute):
             raise InputError(f"a {node.op_type} holds something other than numbers")
     names = [[value.name for value in values] for values in (graph.input, graph.output)]
     if names != [["board"], ["logits", "value"]]:
@@ -57,7 +61,9 @@ def _sizes(rules: Rules, model: onnx.ModelProto, batch: int) -> list[int]:
     bare = onnx.helper.make_graph(model.graph.node, "", [board], outputs, model.graph.initializer)
     try:
         graph = onnx.shape_inference.infer_shapes(
-            onnx.helper.make_model(bare, opset_imports=model.opset_import), strict_mode=True
+            onnx.helper.make_model(bare, opset_imports=model.opset_import),
+            strict_mode=True,
+            data_prop=True,
         ).graph
     except (onnx.shape_inference.InferenceError, ValueError) as error:
         raise InputError("its shapes do not fit this board, or each other") from error
