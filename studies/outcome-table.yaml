@@ -17,9 +17,9 @@ methods:
     window: 1.0
   patterns:
     learner: pattern_table
-    generations: 10
-    games: 4000
-    sims: 100
+    generations: 12
+    games: 7500
+    sims: 200
     opening_plies: 8
     sampled_moves: 0.1
     window: 0.7

@@ -17,7 +17,7 @@ NO_PRESET = "default"
 
 
 def load_settings(file: Path = PARAMS) -> Settings:
-    params = _read(file)
+    params = read_yaml(file)
     chosen, presets = params.pop("preset", NO_PRESET), params.pop("presets", None) or {}
     if not isinstance(presets, dict) or not all(isinstance(p, dict) for p in presets.values()):
         raise InputError(f"{file}: presets must map each name to the settings that it changes")
@@ -27,11 +27,11 @@ def load_settings(file: Path = PARAMS) -> Settings:
     # All presets are checked, so that a slip in one shows now and not when it is needed.
     settings = {NO_PRESET: _validate(params, f"{file}: ")}
     for name, changes in presets.items():
-        settings[name] = _validate(_merge(params, changes), f"{file}: presets.{name}.")
+        settings[name] = _validate(merged(params, changes), f"{file}: presets.{name}.")
     return settings[chosen]
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read_yaml(file: Path) -> dict[str, Any]:
     try:
         # YAML 1.2, as DVC reads it: 1e-3 is a number.
         params = YAML(typ="safe", pure=True).load(file.read_bytes())
@@ -44,23 +44,23 @@ def _read(file: Path) -> dict[str, Any]:
     return params
 
 
-def _merge(base: Any, changes: Any) -> Any:
+def merged(base: Any, changes: Any) -> Any:
     if not isinstance(base, dict) or not isinstance(changes, dict):
         return changes
-    return base | {key: _merge(base.get(key), value) for key, value in changes.items()}
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
 
 
 def _validate(params: dict[str, Any], where: str) -> Settings:
     if isinstance(methods := params.get("methods"), dict):
         shared = params.get("training", {})
-        params = params | {"methods": {n: _merge(shared, m or {}) for n, m in methods.items()}}
+        params = params | {"methods": {n: merged(shared, m or {}) for n, m in methods.items()}}
     try:
         return Settings.model_validate(params)
     except ValidationError as error:
-        raise InputError(where + _describe(error.errors()[0])) from error
+        raise InputError(where + describe_problem(error.errors()[0])) from error
 
 
-def _describe(problem: ErrorDetails) -> str:
+def describe_problem(problem: ErrorDetails) -> str:
     *section, key = (str(part) for part in problem["loc"] if part != "[key]")
     path = ".".join([*section, key])
     if problem["type"] == "extra_forbidden":

@@ -46,3 +46,24 @@ def test_the_users_player_and_games_count_as_inputs_and_can_be_swept(project):
     project.edit("cpu_seconds: 20", "cpu_seconds: 2")
     done = project.run("inarow", "sweep", "--method", "club", "--trials", "1", "--json")
     assert json.loads(done.stdout)["trials"]["fail"] == 0
+
+
+@pytest.mark.slow
+def test_the_studies_systems_are_methods_like_any_other(new_project):
+    project = new_project()
+    small = {"generations": 2, "games": 200, "steps": 5}
+    methods = {
+        "table": {"learner": "pattern_table"},
+        "lines": {"learner": "line_network", "sims": 2},
+        "essay": {"architecture": "inarow.study.networks:ARCH", "target": "winner", "sims": 0},
+    }
+    project.replace(methods={name: small | method for name, method in methods.items()})
+    project.edit("training: {generations: 3, games: 1000, steps: 40}", "seeds: [1]")
+    project.edit("cpu_seconds: 20", "cpu_seconds: 2")
+    project.repro()
+    versions = project.mlflow().search_model_versions()
+    assert {version.tags["method"] for version in versions} == set(methods)
+    project.run("inarow", "match", "net:model=models:/inarow-connect4@table,sims=20", "basic")
+    assert "is a table" in project.run("inarow", "promote", "models/table", status=2).stderr
+    done = project.run("inarow", "sweep", "--method", "table", "--trials", "1", "--json")
+    assert json.loads(done.stdout)["trials"]["complete"] == 1

@@ -8,16 +8,11 @@ from inarow import api
 from inarow.evaluation.arena import MatchResult
 from inarow.game.rules import Rules, name_of
 from inarow.network import features
-from inarow.network.model import Card, Model
+from inarow.network.model import Model
 from inarow.players.net import net_player
 from inarow.promotion.evidence import EVIDENCE, Floor, read_evidence
 
 GAMES, SIMS = 200, 100
-
-
-def has_built_in_network(card: Card) -> bool:
-    settings = card.settings
-    return settings.get("learner", "network") == "network" and not settings.get("architecture")
 
 
 def model_card(rules: Rules, folder: Path) -> str:
@@ -32,7 +27,7 @@ def model_card(rules: Rules, folder: Path) -> str:
     return environment.get_template("card.md").render(
         rules=rules,
         card=model.card,
-        built_in=has_built_in_network(model.card),
+        built_in=not model.card.settings.get("architecture"),
         feature_count=features.feature_count(rules),
         games=GAMES,
         opening_plies=_opening_plies(rules),

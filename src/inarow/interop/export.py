@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from inarow.errors import InputError
 from inarow.game.rules import Rules, rules_of
-from inarow.interop.card import has_built_in_network, model_card
-from inarow.network.model import CARD, GRAPH, WEIGHTS, read_card, read_checked
+from inarow.interop.card import model_card
+from inarow.network.model import CARD, GRAPH, WEIGHTS, read_card, read_checked, require_network
 
 KERAS, README, RECEIPT = "model.keras", "README.md", "export.json"
 FILES = (GRAPH, KERAS, WEIGHTS, CARD, README)
@@ -25,6 +25,7 @@ class Receipt(BaseModel):
 
 
 def export_model(model: Path, out: Path) -> list[Path]:
+    require_network(model)
     card = read_card(model)
     rules, graph = rules_of(card.game), read_checked(model, GRAPH)
     try:
@@ -34,9 +35,9 @@ def export_model(model: Path, out: Path) -> list[Path]:
             drafts = Path(name)
             (drafts / GRAPH).write_bytes(graph)
             (drafts / CARD).write_bytes((model / CARD).read_bytes())
-            if has_built_in_network(card):
+            if not card.settings.get("architecture"):
                 _save_keras(rules, model, drafts / KERAS)
-            elif WEIGHTS in card.files:  # building the network would run code that a model names
+            else:  # building the network would run code that a model names
                 (drafts / WEIGHTS).write_bytes(read_checked(model, WEIGHTS))
             (drafts / README).write_text(model_card(rules, model), encoding="utf-8")
             _move_in(drafts, out)

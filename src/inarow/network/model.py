@@ -102,6 +102,11 @@ def read_card(folder: Path) -> Card:
         raise InputError(f"{folder / CARD} is damaged, or from a later inarow") from error
 
 
+def require_network(folder: Path) -> None:
+    if TABLE in read_card(folder).files:
+        raise InputError(f"the model in {folder} is a table, and this takes only a network")
+
+
 def read_checked(folder: Path, name: str) -> bytes:
     try:
         content = (folder / name).read_bytes()

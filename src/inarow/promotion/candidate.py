@@ -8,7 +8,7 @@ import numpy as np
 from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, Seeds, legal_moves
 from inarow.game.rules import Rules
-from inarow.network.model import CARD, GRAPH, WEIGHTS, Model, read_checked
+from inarow.network.model import CARD, GRAPH, WEIGHTS, Model, read_checked, require_network
 from inarow.players.base import Choices, Player
 from inarow.players.net import net_player
 from inarow.promotion.graph_check import check_graph
@@ -30,6 +30,8 @@ def read_model_files(folder: Path) -> dict[str, bytes]:
         try:
             size = file.lstat().st_size
         except OSError as error:
+            if file.name != CARD and (folder / CARD).is_file():
+                require_network(folder)
             problem = f"{file.name}: {error.strerror}"
             raise InputError(f"{folder} is not a model folder: {problem}") from error
         check_file(str(file), file.is_file() and not file.is_symlink(), size)

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from inarow.bundle import bundled
 from inarow.errors import InputError
 from inarow.game.rules import name_of, rules_of
-from inarow.params import _describe, _merge, _read
+from inarow.params import describe_problem, merged, read_yaml
 from inarow.players.names import parse_player
 from inarow.settings.base import MatchGames, PlayerName, Share, Strict
 from inarow.settings.project import MethodName, Settings
@@ -113,13 +113,13 @@ def find_study(name: str) -> Path:
 
 
 def load_study(file: Path) -> Study:
-    params: dict[str, Any] = _read(file) | {"name": file.stem}
+    params: dict[str, Any] = read_yaml(file) | {"name": file.stem}
     if isinstance(methods := params.get("methods"), dict):
         shared = params.get("training", {})
-        params["methods"] = {name: _merge(shared, own or {}) for name, own in methods.items()}
+        params["methods"] = {name: merged(shared, own or {}) for name, own in methods.items()}
     for section in ("figures", "races"):
         if isinstance(params.get(section), list):
-            params[section] = [_merge(params.get("match", {}), own) for own in params[section]]
+            params[section] = [merged(params.get("match", {}), own) for own in params[section]]
     try:
         return Study.model_validate(params)
     except ValidationError as error:
@@ -130,4 +130,4 @@ def load_study(file: Path) -> Study:
         if problem["type"] == "extra_forbidden" and not in_recipe:
             path = ".".join(map(str, problem["loc"]))
             raise InputError(f"{file}: {path} is not a setting") from error
-        raise InputError(f"{file}: {_describe(problem)}") from error
+        raise InputError(f"{file}: {describe_problem(problem)}") from error
