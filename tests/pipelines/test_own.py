@@ -55,7 +55,7 @@ def test_the_studies_systems_are_methods_like_any_other(new_project):
     methods = {
         "table": {"learner": "pattern_table"},
         "lines": {"learner": "line_network", "sims": 2},
-        "essay": {"architecture": "inarow.study.networks:ARCH", "target": "winner", "sims": 0},
+        "essay": {"architecture": "inarow.study.networks:policy", "target": "winner", "sims": 0},
     }
     project.replace(methods={name: small | method for name, method in methods.items()})
     project.edit("training: {generations: 3, games: 1000, steps: 40}", "seeds: [1]")
