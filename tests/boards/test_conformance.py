@@ -25,6 +25,7 @@ from inarow.game.rules import CONNECT_FOUR, name_of, rules_of
 from inarow.network import architecture
 from inarow.network.export import save_model
 from inarow.network.features import VERSION, decode, encode
+from inarow.network.graph import board_graph
 from inarow.network.model import Card, Model
 from inarow.players.factory import make_player
 from inarow.search.solver import has_solver
@@ -52,7 +53,7 @@ def stored(rules, tmp_path_factory):
     network.set_weights([rng.normal(0, len(w) ** -0.5, w.shape) for w in network.get_weights()])
     lineage = {"seed": 0, "generation": 0, "games": 0, "games_sha256": "", "parent": None}
     card = Card(game=name_of(rules), features=VERSION, method="test", settings={}, **lineage)
-    save_model(rules, network, card, folder)
+    save_model(network, board_graph(rules, network), card, folder)
     return network, folder
 
 

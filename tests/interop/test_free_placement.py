@@ -10,6 +10,7 @@ from inarow.bundle import bundled
 from inarow.game.notation import format_moves
 from inarow.game.rules import rules_of
 from inarow.interop.export import export_model
+from inarow.network.graph import board_graph
 from inarow.network.model import read_card
 from inarow.tracking.answers import Answerer
 
@@ -24,7 +25,8 @@ def model(tmp_path_factory):
     folder, rules = tmp_path_factory.mktemp("free"), rules_of(GAME)
     changes = {"game": GAME, "settings": {"layers": [16]}}
     card = read_card(bundled("champion/connect4")).model_copy(update=changes)
-    save_model(rules, build_network(rules, [16], seed=0), card, folder)
+    network = build_network(rules, [16], seed=0)
+    save_model(network, board_graph(rules, network), card, folder)
     return folder
 
 
