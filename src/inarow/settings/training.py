@@ -81,7 +81,7 @@ class Recipe(Variety):
     window: Annotated[float, Field(gt=0, le=1)] = 0.3
     """Fitting draws from this newest share of the positions so far. Of a `dataset`, from all."""
     memory: Annotated[int, Field(ge=1000, le=1_000_000_000)] = 30_000_000
-    """The most positions kept for fitting, at 27 bytes each."""
+    """The most positions kept for fitting, at 27 bytes each in Connect Four."""
 
     architecture: Annotated[str, AfterValidator(_import_path)] | None = None
     """[Your own Keras network](architectures.md), as `module:function`, in place of inarow's."""
