@@ -38,6 +38,7 @@ def test_results_and_values_are_how_the_games_ended(tmp_path, drawn_game):
         'Moves,,\n"4455667",,\n# a note\n43435363,,\n44443,,\n',
         'id,moves,winner\n1,4455667,red\n2,"4,3,4,3,5,3,6,3",yellow\n3,44443,\n',
         "2026 season;;\n;;\nId; MOVES ;Note\n1;4455667;a, b\n2;4,3,4,3,5,3,6,3;\n;44443\n",
+        'note,moves\n"two,\n44 lines",4455667\na 5" board,43435363\n,44443\n',
         "\tmoves\tresult\n\t4455667\t1\n\t43435363\t2\n\t44443\t0\n",
     ],
 )
@@ -62,6 +63,7 @@ def test_cells_are_read_in_any_letter_case(tmp_path):
         ("id,moves\n1,4,4,5", "line 2: it has 4 cells, but the header has 2"),
         ("id,moves\n1,", "line 2: it has no moves"),
         ("id,moves\n1,4.45566E+15", "line 2: a spreadsheet has rounded"),
+        ('moves,note\n44,"never closed\n45,\n', "line 3: unexpected end of data"),
         ("id,moves\n", "holds no games"),
     ],
 )

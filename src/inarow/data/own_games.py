@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -14,13 +14,14 @@ from inarow.data.games import POLICY_SCALE, UNFINISHED, VALUE_SCALE, Games, Kind
 from inarow.data.play import shard_sizes
 from inarow.data.runs import SUMMARY, GamesSummary
 from inarow.data.summary import Tally
-from inarow.data.text_files import is_heading, parse_lines, read_lines, trimmed
+from inarow.data.text_files import Line, is_heading, parse_lines, read_lines, trimmed
 from inarow.errors import InputError
 from inarow.game.notation import ending_of, parse_moves
 from inarow.game.positions import DRAWN, LOST, ONGOING
 from inarow.game.rules import Rules
 
 COLUMN = "moves"
+SEPARATORS = ",;\t|"
 Game = tuple[list[int], int]  # its moves and its result
 
 
@@ -36,41 +37,39 @@ def import_games(rules: Rules, file: Path, dataset: Path) -> GamesSummary:
 def read_own_games(rules: Rules, file: Path) -> Iterator[Games]:
     """A shard at a time. Each move is taught as the best, and each value is how the game ended."""
     lines = read_lines(file)
-    for place, (_, text) in enumerate(lines):
-        if moves_in := _column_reader(text):
-            lines = lines[place + 1 :]
-            break
+    if (cells := _moves_column(file, lines)) is None:
+        lines = list(dropwhile(lambda line: is_heading(line[1]), lines))
+        games = parse_lines(file, lines, lambda text: _game(rules, _whole_line(text)))
     else:
-        moves_in, lines = _whole_line, list(dropwhile(lambda line: is_heading(line[1]), lines))
+        lines, games = cells, parse_lines(file, cells, partial(_game, rules))
     if not lines:
         raise InputError(f"{file} holds no games")
-    games = parse_lines(file, lines, lambda text: _game(rules, moves_in(text)))
     for size in shard_sizes(len(lines), rules):
         yield _as_games(rules, list(islice(games, size)))
 
 
-def _column_reader(header: str) -> Callable[[str], str] | None:
-    """If the line is the header of a table with a `moves` column among others."""
-    if COLUMN in header.lower():
-        for separator in ",;\t|":
-            names = [name.strip().lower() for name in _cells(header, separator)]
+def _moves_column(file: Path, lines: list[Line]) -> list[Line] | None:
+    """If some line is the header of a table that has such a column among others."""
+    for place, (_, text) in enumerate(lines):
+        for separator in SEPARATORS if COLUMN in text.lower() else "":
+            names = [name.strip(' "').lower() for name in text.split(separator)]
             if COLUMN in names and sum(map(bool, names)) > 1:
-                return partial(_cell, separator, names)
+                return list(_cells(file, lines[place:], separator))
     return None
 
 
-def _cells(text: str, separator: str) -> list[str]:
+def _cells(file: Path, table: list[Line], separator: str) -> Iterator[Line]:
+    texts = (f"{text.rstrip(' ')}\n" for _, text in table)
+    rows = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(str(error)) from error
-
-
-def _cell(separator: str, names: list[str], text: str) -> str:
-    cells = _cells(text, separator)
-    if len(cells) <= names.index(COLUMN) or any(cell.strip() for cell in cells[len(names) :]):
-        raise InputError(f"it has {len(cells)} cells, but the header has {len(names)}")
-    return cells[names.index(COLUMN)]
+        names = [name.strip().lower() for name in next(rows)]
+        column = names.index(COLUMN)
+        for cells in rows:
+            if len(cells) <= column or any(cell.strip() for cell in cells[len(names) :]):
+                raise ValueError(f"it has {len(cells)} cells, but the header has {len(names)}")
+            yield table[rows.line_num - 1][0], cells[column]
+    except (csv.Error, ValueError) as error:
+        raise InputError(f"{file}, line {table[rows.line_num - 1][0]}: {error}") from error
 
 
 def _whole_line(text: str) -> str:
