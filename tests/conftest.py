@@ -1,5 +1,6 @@
 """Fixtures that tests of several packages share. TensorFlow loads only for those that train."""
 
+import signal
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from inarow.jobs import run_in_threads
 from inarow.settings.training import Recipe
 
 RULES = CONNECT_FOUR
+
+# A background job ignores Ctrl-C, and so would the commands that tests press it in.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Every number is pinned, so that tuning the defaults does not move the tests.
 TINY_RECIPE = {

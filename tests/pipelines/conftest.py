@@ -64,7 +64,6 @@ class Project:
             cwd=self.folder,
             env=self.env,
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
         )
 
     def commit(self):
