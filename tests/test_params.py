@@ -39,7 +39,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     [
         ("sims: 50", "simms: 50", "methods.deep.simms is not a setting: did you mean sims"),
         ("sims: 20", "sims: many", "training.sims is 'many'"),
-        ("sims: 20", "sims: 0", "training.sims is 0"),
+        ("sims: 20", "sims: -1", "training.sims is -1"),
         ("sims: 20", "sims: true", "training.sims is True"),
         ("sims: 50", "opponent: minmax", "methods.deep.opponent: unknown player 'minmax'"),
         ("sims: 50", "dataset: minimax_games, teacher: basic", "methods.deep: a method with a"),

@@ -75,7 +75,7 @@ def test_new_minimax_games_affect_only_their_pupil(project):
         ("report/page.css", {"report"}),
         ("training/fit.py", METHODS),
         ("evaluation/exam_making.py", {"exam"}),
-        ("cli/play.py", set()),
+        ("cli/match.py", set()),
     ],
 )
 def test_a_source_file_changes_only_the_plans_that_use_it(project, file, affected):

@@ -4,10 +4,9 @@ import pytest
 from inarow.errors import InputError
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR
-from inarow.network.architecture import build_network
-from inarow.network.export import quick_network
 from inarow.players.base import softmax
 from inarow.training.fit import Fitter
+from inarow.training.networks import make_network
 from inarow.training.replay import Replay
 from inarow.training.targets import Examples
 
@@ -19,7 +18,7 @@ VALUES = np.array([0.6, 0.6, -0.4, -0.4], np.float32)
 
 
 def fit(recipe, values=VALUES):
-    network, replay = build_network(RULES, recipe.layers, seed=0), Replay(RULES, 4, 1.0)
+    network, replay = make_network(RULES, recipe, seed=0), Replay(RULES, 4, 1.0)
     replay.add(Examples(POSITIONS, 255 * np.eye(7, dtype=np.uint8)[MOVES], values))
     Fitter(RULES, network, recipe).fit(replay, np.random.default_rng(0), 1, 1)
     return network
@@ -27,9 +26,9 @@ def fit(recipe, values=VALUES):
 
 def test_the_network_plays_what_it_was_taught_and_its_mirror_image(tiny_recipe, mirrored):
     network = fit(tiny_recipe(generations=1, steps=200, batch_size=32))
-    quick = quick_network(RULES, network, POSITIONS)
+    evaluate = network.copy_to_play(POSITIONS)
     for positions, moves in ((POSITIONS, MOVES), (mirrored(POSITIONS), 6 - np.array(MOVES))):
-        logits, values = quick.evaluate(positions)
+        logits, values = evaluate(positions)
         assert (softmax(logits)[range(4), moves] > 0.9).all()
         assert values == pytest.approx(VALUES, abs=0.1)
 
