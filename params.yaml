@@ -75,7 +75,7 @@ presets:
     seeds: [1, 2, 3]
     training: {generations: 256}
     minimax_games: {games: 2880000}
-  # These two change self_play alone. Run them with `dvc exp run -S preset=NAME train@self_play`.
+  # These change self_play alone. Run them with `dvc exp run -S preset=NAME train@self_play`.
   ten_minutes:
     methods:
       self_play: {generations: 66, games: 12000, steps: 170, batch_size: 4096}
@@ -88,7 +88,7 @@ presets:
         layers: [256, 192, 192]
         steps: 350
         batch_size: 4096
-  champion_continued:
+  champion_continued: # after the model of `champion` has been promoted
     seeds: [2]
     methods:
       self_play:

@@ -25,13 +25,14 @@ def measure(runner: Runner) -> None:
     source = PlayedGames(CONNECT_FOUR, recipe, 0, find_model)
     training = Training(CONNECT_FOUR, recipe, "benchmark", 0, source, champion)
     training.start(runner)
+    training.step(runner)  # the first fit is slower than the rest
     job: Job = source.jobs(1, training.learner.player)[0]
     before = time.perf_counter(), time.process_time(), CPU_CLOCK.elsewhere
     for _ in range(SHARDS):
         (games,) = runner([job])
     after = time.perf_counter(), time.process_time(), CPU_CLOCK.elsewhere
     wall, here, there = ((b - a) / SHARDS for a, b in zip(before, after, strict=True))
-    training.last, start = 1, time.process_time()
+    training.last, start = 2, time.process_time()
     training.step(runner)
     print(f"playing a shard, on the worker      {there:.3f} CPU s")
     print(f"waiting beyond that                 {wall - there:.3f} s")

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from statistics import median
 from typing import Any
 
 import jax
@@ -12,6 +13,7 @@ import pgx
 from numpy.random import default_rng
 from pgx.experimental import auto_reset
 
+import inarow_pipelines  # noqa: F401  (it tunes the garbage collector, as for any training)
 from benchmarks.rows import Row
 from inarow.data.games import replay
 from inarow.data.play import GAMES_PER_SHARD, play_games
@@ -25,9 +27,10 @@ from inarow.players.simple import BasicPlayer
 from inarow.settings.training import Recipe
 from inarow.training.sources import PlayedGames, searcher
 
-SHARDS = 8
+ROUNDS = 7
+SHARDS = 4
 PEER_BATCH_SIZES = (64, 256, 1024)
-PEER_SECONDS = 3.0
+PEER_SECONDS = 1.0
 
 Layers = list[tuple[jax.Array, jax.Array]]
 
@@ -40,7 +43,11 @@ def measure() -> list[Row]:
     load_weights(network, folder)
     shapes = [tuple(weights.shape) for weights in network.get_weights()[::2]]
     task = f"self-play, layers {recipe.layers}, {recipe.sims} simulations, {worker_count()} cores"
-    ours, theirs = _our_rate(network, recipe), peer_rate(shapes, recipe.sims)
+    peers = _peer_timers(shapes, recipe.sims)
+    # In turns, so that a spell of a slow machine hits both.
+    rounds = [[_our_rate(network, recipe), *(timer() for timer in peers)] for _ in range(ROUNDS)]
+    ours, *by_batch_size = map(median, zip(*rounds, strict=True))
+    theirs = max(by_batch_size)
     return [Row(task, "evaluations/s", ours, "pgx + mctx", theirs)]
 
 
@@ -64,8 +71,8 @@ def _our_rate(network: Any, recipe: Recipe) -> float:
     return sum(batches) / (time.perf_counter() - start)
 
 
-def peer_rate(layer_shapes: list[tuple[int, int]], sims: int) -> float:
-    """Evaluations a second of wall time at the best batch size, on every core that XLA can use.
+def _peer_timers(layer_shapes: list[tuple[int, int]], sims: int) -> list[Callable[[], float]]:
+    """For each batch size. Each gives evaluations a second, on every core that XLA can use.
 
     The shapes are each dense layer's inputs and outputs, and the last gives policy and value.
     """
@@ -75,22 +82,26 @@ def peer_rate(layer_shapes: list[tuple[int, int]], sims: int) -> float:
             (jax.random.normal(key, shape) / shape[0] ** 0.5, jnp.zeros(shape[1]))
             for key, shape in zip(keys, layer_shapes, strict=True)
         ]
-        return max(_peer_rate_at(layers, sims, size) for size in PEER_BATCH_SIZES)
+        return [_peer_timer(layers, sims, size) for size in PEER_BATCH_SIZES]
 
 
-def _peer_rate_at(layers: Layers, sims: int, batch_size: int) -> float:
+def _peer_timer(layers: Layers, sims: int, batch_size: int) -> Callable[[], float]:
     game = pgx.make("connect_four")
     play_move = jax.jit(_peer_move(game, sims))
     key = jax.random.key(1)
     states = jax.jit(jax.vmap(game.init))(jax.random.split(key, batch_size))
     for _ in range(2):  # compiles, and again if a step changes the states' types
         states, key = jax.block_until_ready(play_move(layers, states, key))
-    moves, start = 0, time.perf_counter()
-    while (seconds := time.perf_counter() - start) < PEER_SECONDS:
-        states, key = jax.block_until_ready(play_move(layers, states, key))
-        moves += batch_size
-    # The root is evaluated too.
-    return moves * (sims + 1) / seconds
+
+    def rate() -> float:
+        nonlocal states, key
+        moves, start = 0, time.perf_counter()
+        while (seconds := time.perf_counter() - start) < PEER_SECONDS:
+            states, key = jax.block_until_ready(play_move(layers, states, key))
+            moves += batch_size
+        return moves * (sims + 1) / seconds  # the root is evaluated too
+
+    return rate
 
 
 def _peer_move(game: pgx.Env, sims: int) -> Callable[..., Any]:

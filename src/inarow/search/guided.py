@@ -33,7 +33,7 @@ from inarow.search.tree import (
 # From positions to the logits of their moves, and their values.
 Evaluate = Callable[[Positions], tuple[Floats, Floats]]
 
-SLOTS = 128  # enough for fast matrix products, few enough to stay in the processor's cache
+SLOTS = 256  # enough for fast matrix products, few enough to stay in the processor's cache
 MOST_EDGES = 7 * 2**20  # in all slots together
 WALKS_PER_SIM = 3  # a walk that ends on a known position adds no node, so walks need a limit too
 
