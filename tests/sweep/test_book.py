@@ -37,6 +37,7 @@ def test_workers_share_out_the_trials_and_repeat_none(tmp_path):
         ("elsewhere 1 0.00", 0, False),
         ("elsewhere 1 0.00", 2 * SILENCE_SECONDS, True),
     ],
+    ids=["alive here", "dead here", "alive elsewhere", "silent elsewhere"],
 )
 def test_a_killed_trial_runs_again_as_itself(owner, silence, is_taken_over, tmp_path):
     first = book_in(tmp_path).take(1, SPACE)
