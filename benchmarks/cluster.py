@@ -10,7 +10,6 @@ from inarow.game.rules import CONNECT_FOUR
 from inarow.jobs import CPU_CLOCK, Job, Runner
 from inarow.network.find import CHAMPION, find_model
 from inarow.settings.training import Recipe
-from inarow.training.sources import PlayedGames
 from inarow_pipelines.cluster import ADDRESS
 from inarow_pipelines.engine import run_stage
 
@@ -21,12 +20,10 @@ def measure(runner: Runner) -> None:
     """One shard at a time, so that all waiting beyond the worker's CPU time is overhead."""
     from inarow.training.loop import Training
 
-    recipe, champion = Recipe(init_from=CHAMPION), find_model(CONNECT_FOUR, CHAMPION)
-    source = PlayedGames(CONNECT_FOUR, recipe, 0, find_model)
-    training = Training(CONNECT_FOUR, recipe, "benchmark", 0, source, champion)
+    training = Training(CONNECT_FOUR, Recipe(init_from=CHAMPION), "benchmark", 0, find_model)
     training.start(runner)
     training.step(runner)  # the first fit is slower than the rest
-    job: Job = source.jobs(1, training.learner.player)[0]
+    job: Job = training.source.jobs(1, training.learner.player)[0]
     before = time.perf_counter(), time.process_time(), CPU_CLOCK.elsewhere
     for _ in range(SHARDS):
         (games,) = runner([job])

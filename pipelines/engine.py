@@ -7,13 +7,12 @@ from typing import Any
 
 from inarow.errors import InputError, run_command
 from inarow.jobs import Runner, worker_count
-from inarow.processes import end_with, has_ended, label_of
+from inarow.processes import OWNER, end_with, has_ended, label_of
 from inarow_pipelines.cluster import open_cluster
 from inarow_pipelines.server import command_label, local_server_url
 
 # Prefect prints a traceback for every failure, and ours are reported once, as the stage ends.
 QUIET = {"PREFECT_LOGGING_LEVEL": "CRITICAL", "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL"}
-OWNER = "inarow.process"  # a flow run's label
 
 Body = Callable[[Runner], None]
 

@@ -5,15 +5,15 @@ in a second step, once the games that some methods learn from exist. Both steps 
 run on every `dvc repro`, so they are no flows: starting Prefect would take ten times as long.
 """
 
-import hashlib
 import sys
 from pathlib import Path
 from typing import Any
 
 from inarow import report
-from inarow.data.runs import MODELS, dataset_folder
+from inarow.data.runs import MODELS, RUNS, dataset_folder
 from inarow.errors import InputError, run_command
 from inarow.game.rules import rules_of
+from inarow.hashes import hash_of_files
 from inarow.network.model import Model
 from inarow.params import load_settings
 from inarow.settings.limits import check_board_limits
@@ -46,9 +46,8 @@ def plan_stages(settings: Settings) -> None:
     _write(settings, "minimax_games", settings.minimax_games.model_dump())
     _write(settings, "exam", settings.exam.model_dump())
     _write(settings, "evaluate", evaluation, seeds=settings.seeds, inputs=opponents)
-    pages = {
-        file.name: _hash([file]) for file in sorted(Path(report.__file__).parent.glob("page.*"))
-    }
+    templates = sorted(Path(report.__file__).parent.glob("page.*"))
+    pages = {file.name: hash_of_files(file) for file in templates}
     _write(settings, "report", {}, inputs=pages)
 
 
@@ -56,7 +55,9 @@ def plan_training(settings: Settings) -> None:
     for name, recipe in settings.methods.items():
         inputs = _inputs_of(settings, name, recipe)
         if recipe.dataset:
-            inputs[recipe.dataset] = _hash(sorted(dataset_folder(recipe.dataset).iterdir()))
+            inputs[recipe.dataset] = hash_of_files(
+                *sorted(dataset_folder(recipe.dataset).iterdir())
+            )
         _write(settings, "train", recipe.model_dump(), name, seeds=settings.seeds, inputs=inputs)
 
 
@@ -74,21 +75,12 @@ def _hash_models(settings: Settings, key: str, sources: list[str]) -> dict[str, 
     for source in sources:
         try:
             folder = locate_model(rules, source)
-            if any(
-                folder.resolve().is_relative_to(Path(out).resolve()) for out in (MODELS, "runs")
-            ):
+            if any(folder.resolve().is_relative_to(Path(out).resolve()) for out in (MODELS, RUNS)):
                 raise InputError(f"the pipeline overwrites {source}, so name a copy of it")
             hashes[source] = Model(folder, rules).card.sha256
         except InputError as error:
             raise InputError(f"params.yaml: {key}: {error}") from error
     return hashes
-
-
-def _hash(files: list[Path]) -> str:
-    digest = hashlib.sha256()
-    for file in files:
-        digest.update(file.read_bytes())
-    return digest.hexdigest()
 
 
 def plan(step: str) -> None:

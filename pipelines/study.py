@@ -11,15 +11,16 @@ from inarow.data.runs import Generation, Run
 from inarow.files import untracked_folder, write_whole
 from inarow.jobs import Job, Runner, run_in_threads
 from inarow.progress import progress_bar
+from inarow.project import project_root
 from inarow.study.cast import Cast
 from inarow.study.measure import measure
 from inarow.study.results import Results
 from inarow.study.settings import Study
 from inarow.study.text import describe
 from inarow.tracking.locate import locate_model
-from inarow.tracking.runs import identity_of
-from inarow.tracking.store import project_root, reaching_mlflow
-from inarow.tracking.study import StudyTracker
+from inarow.tracking.runs import Tracker, identity_of
+from inarow.tracking.store import reaching_mlflow
+from inarow.tracking.study import log_results
 from inarow_pipelines.engine import run_stage
 
 STUDY_RUNS = "study_runs"
@@ -32,21 +33,21 @@ def run_study(study: Study) -> Results:
     cast, file = Cast(study, folder, locate_model), folder / "results.json"
 
     def body(runner: Runner) -> None:
-        tracker = StudyTracker(study.game, study.name)
+        tracker = Tracker(study.game, study.name)
         for runs in cast.runs.values():
             for run in runs:
                 _train(cast, run, tracker, runner)
         results = measure(cast, runner, folder)
         write_whole(file, results.model_dump_json(indent=1).encode())
         with reaching_mlflow():
-            tracker.log_results(results.figures(), describe(results), [file, *results.plots])
+            log_results(tracker, results.figures(), describe(results), [file, *results.plots])
 
     with FileLock(untracked_folder(home) / f"{study.name}.lock"):
         run_stage("study", body, study.name)
         return Results.model_validate_json(file.read_bytes())
 
 
-def _train(cast: Cast, run: Run, tracker: StudyTracker, runner: Runner) -> None:
+def _train(cast: Cast, run: Run, tracker: Tracker, runner: Runner) -> None:
     title, recipe = f"{run.method}, seed {run.seed}", cast.study.methods[run.method]
     if not run.history_file.exists():
         from inarow.training.recording import RecordedTraining

@@ -26,7 +26,7 @@ from inarow_pipelines.workers import Worker, drive, end_workers
 
 def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Confirmation | None:
     confirmation = None
-    if not sweep.book.study.trials and sweep.book.other_studies(sweep.prefix):
+    if not sweep.ledger.study.trials and sweep.ledger.other_studies(sweep.prefix):
         print("The space, settings or code have changed, so this is a new study.", file=sys.stderr)
 
     def body(runner: Runner) -> None:
@@ -34,19 +34,19 @@ def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Conf
         tracker, crew = Tracker(sweep.settings.game), [Worker(runner) for _ in range(workers)]
         validation = yardstick_of(sweep.settings, SPLITS[0], locate_model, runner)
         with reaching_mlflow(), ExitStack() as stack:
-            with sweep.book.lock:  # or two first starts would each make a parent run
+            with sweep.ledger.lock:  # or two first starts would each make a parent run
                 opened = sweep_runs(tracker, sweep.name, sweep.params(), validation.measure)
                 runs = stack.enter_context(opened)
             try:
                 _search(sweep, trials, validation, crew, runs)
-                with sweep.book.lock:
+                with sweep.ledger.lock:
                     _publish(sweep, validation.measure, runs)
                 if confirming:
                     test = yardstick_of(sweep.settings, SPLITS[1], locate_model, runner)
                     confirmation = confirm(sweep, test, partial(_run_all, crew))
                     runs.log_confirmation(confirmation.model_dump())
             finally:
-                sweep.book.close()
+                sweep.ledger.close()
                 end_workers()
 
     run_stage("sweep", body, sweep.name, threads=max(workers, worker_count()))
@@ -56,33 +56,33 @@ def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Conf
 def _search(
     sweep: Sweep, total: int, validation: Yardstick, crew: list[Worker], runs: SweepRuns
 ) -> None:
-    book = sweep.book
+    ledger = sweep.ledger
 
     def work(worker: Worker) -> None:
-        while trial := book.take(total, sweep.space.distributions):
+        while trial := ledger.take(total, sweep.space.distributions):
             try:
                 attempt = sweep.trial_attempt(trial, validation)
             except InputError as error:  # settings that are sound alone, but not together
                 outcome = Outcome(state="fail", reason=str(error))
             else:
                 outcome = worker.run(f"trial {trial.number}", attempt)
-            with book.lock:
-                if finished := book.finish(trial, outcome):
+            with ledger.lock:
+                if finished := ledger.finish(trial, outcome):
                     bar.update()
                     with suppress(MlflowException):  # the end of the sweep tries again
                         runs.log_trial(finished, sweep.changes(finished))
 
-    with progress_bar("sweep", total, "trials", len(book.finished())) as bar:
-        drive(crew, work, book.show_life)
+    with progress_bar("sweep", total, "trials", len(ledger.finished())) as bar:
+        drive(crew, work, ledger.show_life)
 
 
 def _publish(sweep: Sweep, measure: str, runs: SweepRuns) -> None:
     logged = runs.logged_trials()
-    for trial in sweep.book.finished():
+    for trial in sweep.ledger.finished():
         if trial.number not in logged:
             runs.log_trial(trial, sweep.changes(trial))
     best, plots = sweep.best(), sweep.folder / sweep.name / "plots"
-    draw_plots(sweep.book.study, measure, plots)
+    draw_plots(sweep.ledger.study, measure, plots)
     runs.log_best(best, sweep.changes(best), plots)
 
 

@@ -1,6 +1,5 @@
 """Where a long stage works. DVC deletes a stage's outputs before it runs, but not these folders."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from inarow.files import untracked_folder
-from inarow.tracking.store import project_root
+from inarow.hashes import key_of
+from inarow.project import project_root
 from inarow_pipelines.plans import Plan
 
 UNFINISHED = ".unfinished"
@@ -22,8 +22,7 @@ def workshop(name: str, plan: Plan) -> Iterator[Path]:
 
     It outlives the stage, since a kill can still come before DVC has recorded the outputs.
     """
-    key = hashlib.sha256(plan.model_dump_json().encode()).hexdigest()[:16]
-    folder = untracked_folder(project_root() / UNFINISHED) / f"{name}-{key}"
+    folder = untracked_folder(project_root() / UNFINISHED) / f"{name}-{key_of(plan.model_dump())}"
     with FileLock(f"{folder}.lock"):
         yield folder
         (folder / DELIVERED).touch()

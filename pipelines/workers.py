@@ -12,7 +12,7 @@ from functools import partial
 from inarow.jobs import Job, Runner
 from inarow.processes import end_with, label_of
 from inarow.sweep.attempt import Attempt, Outcome
-from inarow.sweep.book import BEAT_SECONDS
+from inarow.sweep.ledger import BEAT_SECONDS
 from inarow_pipelines.cluster import cluster_address
 
 

@@ -62,7 +62,31 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(capsys, tmp_path):
     assert clean[1]["best"] == 1
 
 
-@pytest.mark.parametrize(("line", "message"), [("4453 2", "a score or"), ("4453 draw", "move 5")])
+@pytest.mark.parametrize("command", ["analyze", "exam"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Set 1\r\nposition;score\r\n4453;-2\r\n\r\n121212;18\r\n5;0",
+        "4 4 5 3 -2\n1 2 1 2 1 2 18\n5 0\n",
+        'Id,Moves,Score\n1,"4,4,5,3",1\n2,121212,18\n3,5,\n',
+    ],
+)
+def test_positions_with_scores_read_as_ponss_do(capsys, tmp_path, command, text):
+    results = []
+    for content in ("4453 -2\n121212 18\n5 0\n", text):
+        (tmp_path / "file").write_bytes(content.encode())
+        results.append(run(capsys, command, "--file", tmp_path / "file", "--player", "fixed"))
+    assert results[0] == results[1]
+    assert [r.get("moves", r.get("positions")) for r in results[0]] in (
+        [3],
+        ["4453", "121212", "5"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("4 4 0", "count from 1"), ("4453 2", "a score or"), ("4453 draw", "move 5")],
+)
 def test_a_doubtful_first_line_is_refused_not_misread(capsys, tmp_path, line, message):
     (tmp_path / "file").write_text(f"{line}\n44\n")
     with pytest.raises(SystemExit, match="2"):
@@ -89,6 +113,7 @@ def test_exam_reads_each_format(capsys, tmp_path, line):
     ("line", "message"),
     [
         ("4453", "expected moves and then a score"),
+        ("4 4 5 3", "expected moves and then a score"),
         ("4403 1", "move 3 is '0', but columns count from 1"),
         (json.dumps(KAGGLE | {"board": KAGGLE["board"][::-1]}), "a stone floats"),
         (json.dumps(KAGGLE | {"move score": [-99] * 7}), "column 1 is open, but has -99"),

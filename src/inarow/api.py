@@ -11,8 +11,8 @@ from inarow.errors import InputError
 from inarow.evaluation.arena import Match, MatchResult, match_result
 from inarow.evaluation.exam import SPLITS, ExamResult, exam_result, split_file
 from inarow.evaluation.exam_files import read_exam
-from inarow.game.notation import format_moves, move_names, parse_moves, parse_position
-from inarow.game.positions import Positions
+from inarow.game.notation import format_moves, move_names, parse_moves, position_after
+from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of, rules_of
 from inarow.jobs import Job, run_in_threads, with_progress, worker_count
 from inarow.players.base import Choices, Player, choice_jobs
@@ -42,7 +42,7 @@ def match(
     """Plays `games` games over random openings, each twice with colours swapped."""
     rules = rules_of(game)
     pairing = Match(rules, _player(rules, a), _player(rules, b), games, opening_plies, _seed(seed))
-    return match_result(_run("match", pairing.jobs("match", _job_size(games // 2))))
+    return match_result(_run("match", pairing.jobs("match", _job_size(games // 2, 1))))
 
 
 def analyze(
@@ -56,17 +56,12 @@ def analyze(
     texts = [positions] if isinstance(positions, str) else positions
     if len(texts) == 0:
         return []
-    batch = np.array([parse_position(rules, text) for text in texts])
+    lines = [parse_moves(rules, text) for text in texts]
+    batch = np.array([position_after(rules, moves) for moves in lines])
     choices = _choose("analyze", _player(rules, player), batch, seed)
     return [
-        Analysis(
-            moves=format_moves(rules, parse_moves(rules, text)),
-            best=move_names(rules)[move],
-            scores=[_plain(score) for score in scores],
-        )
-        for text, move, scores in zip(
-            texts, choices.moves.tolist(), choices.scores.tolist(), strict=True
-        )
+        Analysis(moves=format_moves(rules, moves), best=move_names(rules)[best], scores=scores)
+        for moves, best, scores in zip(lines, choices.moves, _plain(choices.scores), strict=True)
     ]
 
 
@@ -101,19 +96,21 @@ def _seed(seed: int) -> int:
 
 
 def _choose(title: str, player: Player, positions: Positions, seed: int) -> Choices:
-    return _run(
-        title, choice_jobs(title, player, positions, _seed(seed), _job_size(len(positions)))
-    )
+    size = _job_size(len(positions), 2)  # positions differ more in cost than games do
+    return _run(title, choice_jobs(title, player, positions, _seed(seed), size))
 
 
-def _job_size(items: int) -> int:
+def _job_size(items: int, jobs_per_core: int) -> int:
     """Large enough to batch well, and small enough to keep every core busy to the end."""
-    return min(256, max(1, -(-items // (2 * worker_count()))))
+    return min(256, max(1, -(-items // (jobs_per_core * worker_count()))))
 
 
 def _run(title: str, jobs: list[Job]) -> Any:
     return join_rows(with_progress(run_in_threads, title)(jobs))
 
 
-def _plain(score: float) -> float | int | None:
-    return None if np.isnan(score) else int(score) if score.is_integer() else round(score, 5)
+def _plain(scores: Floats) -> list[list[Any]]:
+    """As JSON should show them: whole numbers with no point, and null for NaN."""
+    plain, is_whole = scores.astype(np.float64).round(5).astype(object), scores == np.rint(scores)
+    plain[is_whole], plain[np.isnan(scores)] = scores[is_whole].astype(np.int64), None
+    return plain.tolist()

@@ -3,7 +3,15 @@
 import os
 import re
 import sys
+import traceback
 from collections.abc import Callable
+
+_CREDENTIALS = re.compile(
+    r"""(?<=://)[^/\s:@]*:(?!\d+[/?])\S+(?=@)  # a user and a password, which may hold any sign
+    | (?:(?<=http://)|(?<=https://))[^/\s]+(?=@)  # a token in the user's place
+    | (?:(?<=password=)|(?<=token=)|(?<=signature=)|(?<=[?&]sig=))[^&\s'"]+""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class InputError(ValueError):
@@ -12,7 +20,7 @@ class InputError(ValueError):
 
 def redact(text: str) -> str:
     """Hides the credentials of any URL in the text."""
-    return re.sub(r'(?<=://)[^/\s"]+(?=@)|(?<=[?&]password=)[^&\s"]+', "***", text)
+    return _CREDENTIALS.sub("***", text)
 
 
 def run_command(work: Callable[[], object]) -> None:
@@ -28,3 +36,5 @@ def run_command(work: Callable[[], object]) -> None:
         os._exit(141)
     except OSError as error:  # such as a full disk
         sys.exit(redact(f"error: {error}"))
+    except Exception:
+        sys.exit(redact(traceback.format_exc()))

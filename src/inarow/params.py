@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
-from inarow.errors import InputError
+from inarow.errors import InputError, redact
 from inarow.settings.project import Settings
 from inarow.settings.training import Recipe
 
@@ -41,6 +41,12 @@ def read_yaml(file: Path) -> dict[str, Any]:
         raise InputError(f"{file} is not valid YAML: {error}") from error
     if not isinstance(params, dict):
         raise InputError(f"{file} must hold `key: value` lines")
+    # Settings go on into git, DVC's cache, models, reports and MLflow.
+    if secret := next((word for word in str(params).split() if redact(word) != word), None):
+        raise InputError(
+            f"{file} has credentials in {redact(secret)}: give them in the environment instead, "
+            "as in MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD"
+        )
     return params
 
 
@@ -50,12 +56,21 @@ def merged(base: Any, changes: Any) -> Any:
     return base | {key: merged(base.get(key), value) for key, value in changes.items()}
 
 
+def with_whole_methods(params: dict[str, Any]) -> dict[str, Any]:
+    """Fills each method in from `training`."""
+    if not isinstance(methods := params.get("methods"), dict):
+        return params
+    shared = params.get("training", {})
+    return params | {"methods": {name: merged(shared, own or {}) for name, own in methods.items()}}
+
+
+def did_you_mean(key: str, known: list[str]) -> str:
+    return "".join(f": did you mean {close}?" for close in difflib.get_close_matches(key, known, 1))
+
+
 def _validate(params: dict[str, Any], where: str) -> Settings:
-    if isinstance(methods := params.get("methods"), dict):
-        shared = params.get("training", {})
-        params = params | {"methods": {n: merged(shared, m or {}) for n, m in methods.items()}}
     try:
-        return Settings.model_validate(params)
+        return Settings.model_validate(with_whole_methods(params))
     except ValidationError as error:
         raise InputError(where + describe_problem(error.errors()[0])) from error
 
@@ -64,8 +79,7 @@ def describe_problem(problem: ErrorDetails) -> str:
     *section, key = (str(part) for part in problem["loc"] if part != "[key]")
     path = ".".join([*section, key])
     if problem["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(key, _keys_of(section), n=1)
-        return f"{path} is not a setting" + (f": did you mean {close[0]}?" if close else "")
+        return f"{path} is not a setting{did_you_mean(key, _keys_of(section))}"
     if problem["type"] == "missing":
         return f"{path} is missing"
     if problem["type"] == "value_error":

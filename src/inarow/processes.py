@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import psutil
 
+OWNER = "inarow.process"  # the tag that holds the label of a run's process
+
 
 def label_of(process: psutil.Process | None = None) -> str:
     """Names a process, by default this one. Ids are reused, so its start is part of the name."""

@@ -6,6 +6,8 @@ import pytest
 
 from inarow.data.dataset import part_file, read_dataset, read_games, write_games
 from inarow.data.games import UNFINISHED
+from inarow.data.runs import SUMMARY
+from inarow.data.summary import Tally
 from inarow.errors import InputError
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.minimax import MinimaxPlayer
@@ -91,3 +93,13 @@ def test_an_edited_part_is_named(edit, message, dataset):
     pq.write_table(edit(pq.read_table(file)), file)
     with pytest.raises(InputError, match=f"{file.name}.*{message}"):
         read_games(RULES, file)
+
+
+def test_a_lost_part_is_named(games, dataset):
+    tally = Tally(RULES)
+    tally.add(games)
+    (dataset / SUMMARY).write_text(tally.summary().model_dump_json())
+    assert len(list(read_dataset(RULES, dataset))) == 12
+    part_file(dataset, 11).unlink()
+    with pytest.raises(InputError, match="truncated or altered: 275 of 300 games"):
+        read_dataset(RULES, dataset)

@@ -19,6 +19,9 @@ from ruamel.yaml import YAML
 
 ROOT = Path(__file__).parents[2]
 ALWAYS_RUN = {"plan", "plan_training", "publish"}
+TRAINING = {"generations": 12, "games": 500, "steps": 20, "sims": 8, "layers": [32]}
+EVALUATION = {"opponents": ["basic"], "games": 4, "sims": 4, "exam_sims": 4, "perfect_games": 1}
+SWEEP = {"cpu_seconds": 0.7, "space": {"window": {"low": 0.2, "high": 0.9}}}
 FILES = (
     "dvc.yaml",
     "params.yaml",
@@ -32,11 +35,14 @@ FILES = (
 class Project:
     def __init__(self, folder, prefect):
         self.folder, self.prefect = folder, prefect
-        ours = ("MLFLOW_", "PREFECT_", "DVC_", "DASK_")
+        ours = ("MLFLOW_", "PREFECT_", "DVC_", "DASK_", "ORT_", "DO_NOT_TRACK")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PREFECT_HOME": str(prefect),
             "INAROW_TEST_PROJECT": str(folder),
+            # ./run uses the tests' own environment as it is.
+            "UV_PROJECT_ENVIRONMENT": sys.prefix,
+            "UV_NO_SYNC": "1",
         }
 
     def create(self):
@@ -57,18 +63,29 @@ class Project:
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
-    def start(self, *command):
+    def start(self, *command, **pipes):
         """In a process group of its own, as a terminal would."""
         return subprocess.Popen(
             command,
             cwd=self.folder,
             env=self.env,
             start_new_session=True,
+            **pipes,
         )
 
     def commit(self):
         self.run("git", "add", "-A")
         self.run("git", "commit", "--allow-empty", "-m", "Save")
+
+    def train_with(self, **changes):
+        self.replace(methods={"self_play": TRAINING | changes})
+
+    def outputs(self):
+        return self.hashes("data", "models", "runs")
+
+    def unfinished(self, pattern):
+        """Files of the training that is under way."""
+        return list(self.folder.glob(f".unfinished/*/runs/*/*/{pattern}"))
 
     def edit(self, old, new):
         params = self.folder / "params.yaml"
@@ -126,11 +143,39 @@ def new_project(tmp_path_factory):
     """Makes a project with the smoke preset. They share Prefect's slowly made database."""
     shared = tmp_path_factory.mktemp("prefect")
 
-    def make(name="my project", prefect=shared, empty=False):
-        project = Project(tmp_path_factory.mktemp("project") / name, prefect)
+    def make(name="my project", prefect=shared, empty=False, parent=None):
+        project = Project((parent or tmp_path_factory.mktemp("project")) / name, prefect)
         return project if empty else project.create()
 
     return make
+
+
+@pytest.fixture(scope="session")
+def small_project(new_project):
+    """Makes a project with one small method."""
+
+    def make(**where):
+        project = new_project(**where)
+        project.replace(
+            preset="default",
+            methods={"self_play": TRAINING},
+            minimax_games={"games": 6000},
+            exam={"positions": 10},
+            evaluation=EVALUATION,
+            sweep=SWEEP,
+        )
+        return project
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def unbroken(small_project, tmp_path_factory):
+    """Such a project after a first start that nothing disturbed."""
+    project, start = small_project(prefect=tmp_path_factory.mktemp("prefect")), time.monotonic()
+    project.repro()
+    project.seconds = time.monotonic() - start
+    return project
 
 
 @pytest.fixture

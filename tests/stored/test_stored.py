@@ -9,7 +9,7 @@ from inarow.data.dataset import read_dataset
 from inarow.game.positions import empty_boards
 from inarow.game.rules import CONNECT_FOUR
 from inarow.network.model import Model
-from inarow.sweep.book import Book
+from inarow.sweep.ledger import Ledger
 
 HERE = Path(__file__).parent
 
@@ -31,5 +31,5 @@ def test_a_model_in_format_1_plays_and_trains_on(train, tiny_recipe, tmp_path):
 
 def test_a_sweep_in_format_1(tmp_path):
     shutil.copy(HERE / "sweeps.db", tmp_path)
-    book = Book(tmp_path, None, "connect4-self_play-009b009e0e4f", {})
-    assert [trial.value for trial in book.complete()] == pytest.approx([8 / 60, 10 / 60])
+    ledger = Ledger(tmp_path, None, "connect4-self_play-009b009e0e4f", {})
+    assert [trial.value for trial in ledger.complete()] == pytest.approx([8 / 60, 10 / 60])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from inarow.errors import InputError
-from inarow.game.history import replay
 from inarow.game.notation import parse_moves
 from inarow.game.rules import rules_of
+from inarow.game.transcript import transcript_of
 from inarow.web.insight import analysis, review
 from inarow.web.roster import Roster
 from inarow.web.views import board_view, position_view
@@ -16,7 +16,7 @@ RNG = np.random.default_rng(0)
 
 def game(name, moves=""):
     rules = rules_of(name)
-    return replay(rules, parse_moves(rules, moves))
+    return transcript_of(rules, parse_moves(rules, moves))
 
 
 def test_cells_are_numbered_from_the_top_left():

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from inarow.game.history import EMPTY, SIDES, History, move_name
+from inarow.game.transcript import EMPTY, SIDES, Transcript, move_name
 
 _MARKS = {EMPTY: ".", 0: "X", 1: "O"}
 # Codes of ANSI's "select graphic rendition". The board has a background, to suit any terminal.
@@ -15,9 +15,9 @@ def side_name(side: int) -> str:
     return f"{SIDES[side]} ({_MARKS[side]})"
 
 
-def draw(history: History) -> str:
+def draw(transcript: Transcript) -> str:
     """The last stone stands in round brackets, and a winning line in square ones."""
-    rules, cells = history.rules, _cells(history)
+    rules, cells = transcript.rules, _cells(transcript)
     starts = range(0, len(cells), rules.columns)
     rows = ["".join(cells[start : start + rules.columns]) for start in starts]
     heads = [move_name(rules, move) for move in range(rules.columns)]
@@ -28,10 +28,10 @@ def draw(history: History) -> str:
     return "\n".join(f"{label:>2} {line}".rstrip() for label, line in lines)
 
 
-def _cells(history: History) -> list[str]:
-    last, winning = history.played_cells()[-1:], history.winning_cells()
+def _cells(transcript: Transcript) -> list[str]:
+    last, winning = transcript.played_cells()[-1:], transcript.winning_cells()
     cells = []
-    for cell, owner in enumerate(history.owners()):
+    for cell, owner in enumerate(transcript.owners()):
         left, right = "[]" if cell in winning else "()" if cell in last else "  "
         style = [_BOARD, _STYLES[owner], *[_WINNING] * (cell in winning)]
         cells.append(_paint(left + _MARKS[owner] + right, ";".join(style)))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from inarow.cli.options import add_playing
+from inarow.errors import redact
 
 if TYPE_CHECKING:
     from inarow.evaluation.arena import Record
@@ -27,7 +28,7 @@ def run(given: Namespace) -> None:
         print(result.model_dump_json())
         return
     (low, high), (elo_low, elo_high) = result.score_interval, result.elo_interval
-    print(f"{given.a} against {given.b}")
+    print(redact(f"{given.a} against {given.b}"))
     print(f"  all games      {_record(result)}")
     print(f"  moving first   {_record(result.as_first)}")
     print(f"  moving second  {_record(result.as_second)}")

@@ -26,9 +26,9 @@ def run(given: Namespace) -> None:
     _check(given)
     import numpy as np
 
-    from inarow.game.history import replay
     from inarow.game.notation import parse_moves
     from inarow.game.rules import rules_of
+    from inarow.game.transcript import transcript_of
     from inarow.players.casual import HUMAN, house_player, take_seat
     from inarow.tracking.locate import locate_model
 
@@ -42,12 +42,12 @@ def run(given: Namespace) -> None:
         from inarow.web.app import make_app
         from inarow.web.server import serve
 
-        app = make_app(replay(rules, moves), seats, rng)
+        app = make_app(transcript_of(rules, moves), seats, rng)
         serve(app, PORT if given.port is None else given.port, not given.no_browser)
     else:
         from inarow.cli.terminal import TerminalGame
 
-        TerminalGame(replay(rules, moves), seats, rng).run()
+        TerminalGame(transcript_of(rules, moves), seats, rng).run()
 
 
 def _check(given: Namespace) -> None:

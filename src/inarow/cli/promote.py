@@ -43,9 +43,9 @@ def run(given: Namespace) -> None:
 
     from inarow.game.rules import name_of, rules_of
     from inarow.params import PARAMS, load_settings
+    from inarow.project import project_root
     from inarow.promotion.project import Champions
     from inarow.tracking.locate import locate_model
-    from inarow.tracking.store import project_root
 
     settings = load_settings(project_root() / PARAMS)
     champions = Champions(project_root(), settings.promotion, given.dry_run)

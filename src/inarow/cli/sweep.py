@@ -47,9 +47,9 @@ def run(given: Namespace) -> None:
             raise InputError(f"--{name} must be from 1 to {most:,}, not {value}")
 
     from inarow.params import PARAMS, load_settings
+    from inarow.project import project_root
     from inarow.sweep.apply import apply_changes
     from inarow.sweep.sweep import Sweep
-    from inarow.tracking.store import project_root
     from inarow_pipelines.sweep import run_sweep
 
     os.chdir(project_root())  # the settings name models from there
@@ -69,7 +69,7 @@ def run(given: Namespace) -> None:
 
 
 def _show_study(sweep: "Sweep", as_json: bool) -> None:
-    best, states = sweep.best(), [trial.state.name.lower() for trial in sweep.book.finished()]
+    best, states = sweep.best(), [trial.state.name.lower() for trial in sweep.ledger.finished()]
     counts = {state: states.count(state) for state in ("complete", "pruned", "fail")}
     if as_json:
         found = {"trial": best.number, "loss": best.value, "changes": sweep.changes(best)}
@@ -80,7 +80,7 @@ def _show_study(sweep: "Sweep", as_json: bool) -> None:
     for key, value in sweep.changes(best).items():
         print(f"  {key}: {value} (now {sweep.space.current.values()[key]})")
     print("`inarow sweep --apply` confirms that at full size, and writes it to params.yaml.")
-    print(redact(f"Browse with `inarow ui`, or `optuna-dashboard '{sweep.book.url}'`."))
+    print(redact(f"Browse with `inarow ui`, or `optuna-dashboard '{sweep.ledger.url}'`."))
 
 
 def _describe(result: "Confirmation") -> str:

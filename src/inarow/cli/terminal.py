@@ -9,8 +9,8 @@ import numpy as np
 
 from inarow.cli.drawing import draw, side_name
 from inarow.errors import InputError
-from inarow.game.history import History, move_name, replay
 from inarow.game.notation import format_moves, parse_moves
+from inarow.game.transcript import Transcript, move_name, transcript_of
 from inarow.players.base import Player
 from inarow.players.casual import HUMAN, Seat, ask, house_player
 from inarow.players.factory import make_player
@@ -20,11 +20,11 @@ QUIT = ("q", "quit", "exit")
 
 
 class TerminalGame:
-    def __init__(self, start: History, seats: list[Seat], rng: np.random.Generator) -> None:
-        self.history, self.rules, self.seats, self.rng = start, start.rules, seats, rng
+    def __init__(self, start: Transcript, seats: list[Seat], rng: np.random.Generator) -> None:
+        self.transcript, self.rules, self.seats, self.rng = start, start.rules, seats, rng
         self.has_people = any(seat.player is None for seat in seats)
-        self.turns: list[History] = []  # where a person moved, to go back to
-        self.undone: list[History] = []
+        self.turns: list[Transcript] = []  # where a person moved, to go back to
+        self.undone: list[Transcript] = []
         self.commands = {
             "undo": self._undo,
             "redo": self._redo,
@@ -37,21 +37,21 @@ class TerminalGame:
         print(f"{self._who(0)} against {self._who(1)}.")
         if self.has_people:
             self._help()
-        self._show(self.history)
-        while self.has_people or not self.history.is_over:
-            player = self.seats[self.history.turn].player
-            if player is not None and not self.history.is_over:
+        self._show(self.transcript)
+        while self.has_people or not self.transcript.is_over:
+            player = self.seats[self.transcript.turn].player
+            if player is not None and not self.transcript.is_over:
                 self._reply(player)
             elif (line := self._read()) in QUIT:
                 break
             elif line:
                 self._obey(line)
-        if self.history.moves:
-            print(f"Moves: {format_moves(self.rules, self.history.moves)}")
+        if self.transcript.moves:
+            print(f"Moves: {format_moves(self.rules, self.transcript.moves)}")
 
     def _read(self) -> str:
-        over = self.history.is_over
-        prompt = "new, undo or quit" if over else f"{side_name(self.history.turn)} to move"
+        over = self.transcript.is_over
+        prompt = "new, undo or quit" if over else f"{side_name(self.transcript.turn)} to move"
         print(f"{prompt}> ", end="", flush=True)
         line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace")
         if not (line and sys.stdin.isatty()):
@@ -71,8 +71,8 @@ class TerminalGame:
             (move,) = parse_moves(self.rules, text)
         except ValueError as error:
             raise InputError(f"{text[:20]!r} is not a move. {self._usage()}") from error
-        played = self.history.play(move)
-        self.turns.append(self.history)
+        played = self.transcript.play(move)
+        self.turns.append(self.transcript)
         self.undone.clear()
         self._show(played)
 
@@ -80,30 +80,30 @@ class TerminalGame:
         if not self.has_people and sys.stdout.isatty():
             time.sleep(WATCHING_PACE)
         move = self._think(player)
-        print(f"{self._who(self.history.turn)} plays {move_name(self.rules, move)}.")
-        self._show(self.history.play(move))
+        print(f"{self._who(self.transcript.turn)} plays {move_name(self.rules, move)}.")
+        self._show(self.transcript.play(move))
 
     def _undo(self) -> None:
         if not self.turns:
             raise InputError("there is no move of yours to undo")
-        self.undone.append(self.history)
+        self.undone.append(self.transcript)
         self._show(self.turns.pop())
 
     def _redo(self) -> None:
         if not self.undone:
             raise InputError("there is no move to redo")
-        self.turns.append(self.history)
+        self.turns.append(self.transcript)
         self._show(self.undone.pop())
 
     def _hint(self) -> None:
-        if self.history.is_over:
+        if self.transcript.is_over:
             raise InputError("the game is over")
         move = self._think(make_player(self.rules, house_player(self.rules)))
         print(f"Hint: play {move_name(self.rules, move)}.")
 
     def _new(self) -> None:
         self.turns, self.undone = [], []
-        self._show(replay(self.rules))
+        self._show(transcript_of(self.rules))
 
     def _help(self) -> None:
         print(f"{self._usage()}.")
@@ -116,17 +116,17 @@ class TerminalGame:
         """On another thread, because Ctrl-C cannot interrupt a kernel, nor wait for one."""
         with ThreadPoolExecutor(1) as pool:
             try:
-                choices = pool.submit(ask, player, self.history.position, self.rng).result()
+                choices = pool.submit(ask, player, self.transcript.position, self.rng).result()
             except KeyboardInterrupt:
                 os._exit(130)
         return int(choices.moves[0])
 
-    def _show(self, history: History) -> None:
-        self.history = history
-        print(f"\n{draw(history)}\n", flush=True)
-        if history.winner is not None:
-            print(f"{self._who(history.winner)} wins.")
-        elif history.is_over:
+    def _show(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        print(f"\n{draw(transcript)}\n", flush=True)
+        if transcript.winner is not None:
+            print(f"{self._who(transcript.winner)} wins.")
+        elif transcript.is_over:
             print("The game is drawn.")
 
     def _who(self, side: int) -> str:

@@ -1,6 +1,7 @@
 """Games on disk: a folder of Parquet files with a row per game. docs/formats.md has the schema."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.parquet as pq
 
 from inarow.data.checks import check_games
 from inarow.data.games import UNFINISHED, Games, blank_games
+from inarow.data.runs import SUMMARY, GamesSummary
 from inarow.errors import InputError
 from inarow.game.rules import Rules, name_of
 
@@ -21,7 +23,13 @@ def part_file(dataset: Path, number: int) -> Path:
 
 
 def part_files(dataset: Path) -> list[Path]:
-    return sorted(dataset.glob("part-*.parquet"))
+    """Of a finished dataset, whose summary tells if one is missing."""
+    files = sorted(dataset.glob("part-*.parquet"))
+    if (dataset / SUMMARY).exists():
+        expected = GamesSummary.model_validate_json((dataset / SUMMARY).read_bytes()).games
+        if (found := sum(map(_games_in, files))) != expected:
+            raise InputError(f"{dataset} is truncated or altered: {found:,} of {expected:,} games")
+    return files
 
 
 def write_games(rules: Rules, games: Games, file: Path) -> None:
@@ -39,7 +47,7 @@ def write_games(rules: Rules, games: Games, file: Path) -> None:
 
 
 def read_games(rules: Rules, file: Path) -> Games:
-    try:
+    with _reading(file):
         table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
         if table.schema.metadata != _metadata(rules):
             raise ValueError(f"it does not hold {name_of(rules)} games in format {FORMAT}")
@@ -51,14 +59,25 @@ def read_games(rules: Rules, file: Path) -> Games:
             field, entries = getattr(games, name), table[name].combine_chunks().flatten()
             field[played] = entries.to_numpy().reshape(-1, *field.shape[2:])
         check_games(rules, games)
-    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-        raise InputError(f"cannot read the games in {file}: {error}") from error
     return games
 
 
 def read_dataset(rules: Rules, dataset: Path) -> Iterator[Games]:
     """A part at a time, so that memory does not grow with the dataset."""
     return (read_games(rules, file) for file in part_files(dataset))
+
+
+def _games_in(file: Path) -> int:
+    with _reading(file):
+        return pq.read_metadata(file).num_rows
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+        raise InputError(f"cannot read the games in {file}: {error}") from error
 
 
 def _metadata(rules: Rules) -> dict[bytes, bytes]:

@@ -42,6 +42,12 @@ class Games(NamedTuple):
         """Which entries hold a move, with shape (games, cells)."""
         return np.arange(self.moves.shape[1]) < self.lengths[:, None]
 
+    def after_the_opening(self) -> NDArray[np.bool_]:
+        return self.kinds != Kind.OPENING
+
+    def own_turns(self) -> NDArray[np.bool_]:
+        return (self.kinds == Kind.BEST) | (self.kinds == Kind.EXPLORED)
+
     def take(self, rows: slice | NDArray) -> "Games":
         return take_rows(self, rows)
 

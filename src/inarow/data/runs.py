@@ -1,14 +1,16 @@
 """What a training run leaves on disk, and the record of how it went."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
+from inarow.hashes import key_of
+
+RUNS = Path("runs")
 MINIMAX_GAMES = Path("data/minimax_games")
-MINIMAX_CPU_TIME = Path("runs/minimax_games.json")
+MINIMAX_CPU_TIME = RUNS / "minimax_games.json"
 OWN_GAMES = Path("data/own_games")
 MODELS = Path("models")
 SUMMARY = "_summary.json"  # in a dataset; the underscore makes pandas pass over it
@@ -18,7 +20,7 @@ def dataset_folder(dataset: str) -> Path:
     """Of a method's `dataset`, which is `minimax_games` or a file of the user's."""
     if dataset == MINIMAX_GAMES.name:
         return MINIMAX_GAMES
-    return OWN_GAMES / f"{Path(dataset).stem}-{hashlib.sha256(dataset.encode()).hexdigest()[:8]}"
+    return OWN_GAMES / f"{Path(dataset).stem}-{key_of(dataset)}"
 
 
 class GamesSummary(BaseModel):
@@ -77,7 +79,7 @@ class Run:
 
     @property
     def folder(self) -> Path:
-        return self.project / "runs" / self.method / f"seed-{self.seed}"
+        return self.project / RUNS / self.method / f"seed-{self.seed}"
 
     @property
     def games(self) -> Path:
@@ -104,6 +106,11 @@ class Run:
 
     def history(self) -> History:
         return History.model_validate_json(self.history_file.read_bytes())
+
+    def saved_generations(self) -> list[Generation]:
+        return [
+            generation for generation in self.history().generations if generation.has_checkpoint
+        ]
 
     def final_model(self) -> Path:
         return self.checkpoint(self.history().generations[-1].number)

@@ -14,7 +14,7 @@ def measure_curve(
     lineup: Lineup, method: str, validation: Exam | None, runner: Runner
 ) -> list[Point]:
     runs, opponent = lineup.runs[method], lineup.opponent(CURVE_OPPONENT)
-    saved = [[g for g in run.history().generations if g.has_checkpoint] for run in runs]
+    saved = [run.saved_generations() for run in runs]
     jobs = {}
     for turn, run in enumerate(runs):
         for number in (generation.number for generation in saved[turn]):

@@ -38,7 +38,7 @@ def checkpoints_at(run: Run, cpu_seconds: float, slices: int) -> list[Path]:
 
     Hardly ever was one saved at just that time, so the two on either side share the games.
     """
-    saved = [generation for generation in run.history().generations if generation.has_checkpoint]
+    saved = run.saved_generations()
     place = np.interp(cpu_seconds, [g.cpu_seconds for g in saved], range(len(saved)))
     return [run.checkpoint(saved[int(place + (i + 0.5) / slices)].number) for i in range(slices)]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from inarow.data.text_files import read_entries
+from inarow.data.text_files import COLUMN, Body, read_body
 from inarow.errors import InputError
 from inarow.evaluation.exam import Exam
 from inarow.game.notation import move_names, parse_position, position_of_board
@@ -16,7 +16,9 @@ from inarow.game.rules import Rules, name_of, rules_of
 
 FORMAT = 1
 KAGGLE_FULL = -99
-_MOVES_AND_SCORE = re.compile(r"(\w+)[\s,;]+([-+]?\d{1,2})")
+_MOVES_AND_SCORE = re.compile(r"(.*\w)([\s,;|]+)([-+]?\d{1,2})")
+
+Entry = tuple[str, str, Positions, list[float | None]]  # a row of an `Exam`
 
 
 def write_exam(exam: Exam, file: Path, **labels: str) -> None:
@@ -31,23 +33,35 @@ def write_exam(exam: Exam, file: Path, **labels: str) -> None:
 
 def read_positions(rules: Rules, file: Path) -> list[str]:
     """Each line's moves, checked to leave a game that is still going on."""
+    body = read_body(file, "positions")
+    has_scores = _has_signed_scores(body)
 
     def checked(line: str) -> str:
-        if (match := _MOVES_AND_SCORE.fullmatch(line)) and len(match[1]) > 2:
+        match = None if body.is_a_column else _MOVES_AND_SCORE.fullmatch(line)
+        if match and has_scores:
+            line = match[1]
+        elif match and len(match[1]) > 2 and match[1].isdecimal():
             raise InputError(
-                f"is {match[2]} a score or more moves? Remove it, or the gap before it"
+                f"is {match[3]} a score or more moves? Remove it, or the gap before it"
             )
         parse_position(rules, line)
         return line
 
-    return read_entries(file, checked)
+    return list(body.parse(checked))
 
 
 def read_exam(rules: Rules, file: Path) -> Exam:
-    """A position in Pons's format has no scores for its moves: its outcomes are all NaN."""
-    groups, moves, positions, scores = zip(
-        *read_entries(file, lambda x: _entry(rules, x)), strict=True
-    )
+    """A position with no scores for its moves, as in Pons's format, has outcomes of all NaN."""
+    body = read_body(file, "positions")
+    has_scores = _has_signed_scores(body)
+
+    def entry(line: str) -> Entry:
+        if line.startswith("{"):
+            return _json_entry(rules, line)
+        moves = line if body.is_a_column else _without_score(line, has_scores)
+        return "", moves, parse_position(rules, moves), [None] * rules.moves
+
+    groups, moves, positions, scores = zip(*body.parse(entry), strict=True)
     return Exam(
         np.array([group or file.name for group in groups]),
         np.array(moves),
@@ -56,11 +70,24 @@ def read_exam(rules: Rules, file: Path) -> Exam:
     )
 
 
-def _entry(rules: Rules, line: str) -> tuple[str, str, Positions, list[float | None]]:
-    if not line.startswith("{"):
-        if not (match := _MOVES_AND_SCORE.fullmatch(line)):
-            raise InputError("expected moves and then a score, as in `4453 -2`, or a JSON object")
-        return "", match[1], parse_position(rules, match[1]), [None] * rules.moves
+def _has_signed_scores(body: Body) -> bool:
+    """No move has a sign, so then the lines surely end in scores."""
+    matches = (_MOVES_AND_SCORE.fullmatch(text) for _, text in body.lines)
+    return not body.is_a_column and any(match and match[3][0] in "+-" for match in matches)
+
+
+def _without_score(line: str, surely_has_one: bool) -> str:
+    match = _MOVES_AND_SCORE.fullmatch(line)
+    # In `4 4 5 3` the last number could be a move, but not in `4453 3`, `4 4 5;3` or `a1 b2 3`.
+    if not match or not (surely_has_one or match[2] not in match[1] or match[1][0].isalpha()):
+        raise InputError(
+            "expected moves and then a score, as in `4453 -2`, a JSON object, or a table with a "
+            f"column `{COLUMN}`"
+        )
+    return match[1]
+
+
+def _json_entry(rules: Rules, line: str) -> Entry:
     try:
         record = {key.strip().lower(): value for key, value in json.loads(line).items()}
     except json.JSONDecodeError as error:

@@ -22,6 +22,7 @@ from inarow.jit import kernel
 _DIGIT = re.compile(r"[^\s,;]")
 _NUMBER = re.compile(r"[^\s,;]+")
 _CELL = re.compile(r"[a-z]\d+|[^\s,;]+")
+_ROUNDED = re.compile(r"\d[.,]\d+e\+?\d+")
 _TAKEN = 3
 _ENDINGS = {LOST: "won the game", DRAWN: "filled the board"}
 
@@ -45,6 +46,10 @@ def parse_moves(rules: Rules, text: str) -> list[int]:
     words, moves = pattern.findall(text.lower()), _moves_by_name(rules)
     for number, word in enumerate(words, 1):
         if word not in moves:
+            if _ROUNDED.fullmatch(text.strip().lower()):
+                raise InputError(
+                    f"a spreadsheet has rounded the moves to {text}: format them as text"
+                )
             raise InputError(f"move {number} is {word[:20]!r}, but {_hint(rules, word)}")
     return [moves[word] for word in words]
 

@@ -12,7 +12,7 @@ from inarow.network.model import Model
 from inarow.players.net import net_player
 from inarow.promotion.evidence import EVIDENCE, Floor, read_evidence
 
-GAMES, SIMS = 200, 100
+SIMS = 100
 
 
 def model_card(rules: Rules, folder: Path) -> str:
@@ -29,7 +29,7 @@ def model_card(rules: Rules, folder: Path) -> str:
         card=model.card,
         built_in=not model.card.settings.get("architecture"),
         feature_count=features.feature_count(rules),
-        games=GAMES,
+        games=_games(rules),
         opening_plies=_opening_plies(rules),
         matches=_matches(model),
         floors=_floors(model, folder),
@@ -43,7 +43,7 @@ def _matches(model: Model) -> dict[tuple[int, str], MatchResult]:
         (sims, opponent): api.match(
             net_player(model, sims),
             opponent,
-            GAMES,
+            _games(rules),
             opening_plies=_opening_plies(rules),
             game=name_of(rules),
         )
@@ -58,6 +58,10 @@ def _floors(model: Model, folder: Path) -> list[Floor]:
         return []
     evidence = read_evidence(folder)
     return evidence.floors if evidence.candidate == model.card.sha256 else []
+
+
+def _games(rules: Rules) -> int:
+    return 200 if rules.cells < 100 else 20  # on a large board each takes ten times as long
 
 
 def _opening_plies(rules: Rules) -> int:

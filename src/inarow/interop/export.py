@@ -1,6 +1,5 @@
 """A model for people without inarow: ONNX and Keras files, and a card that explains them."""
 
-import hashlib
 import os
 import tempfile
 from pathlib import Path
@@ -10,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from inarow.errors import InputError
 from inarow.game.rules import Rules, rules_of
+from inarow.hashes import hash_of_files
 from inarow.interop.card import model_card
 from inarow.network.model import CARD, GRAPH, WEIGHTS, read_card, read_checked, require_network
 
@@ -53,14 +53,16 @@ def _check_replaceable(out: Path) -> None:
     except (OSError, ValidationError):
         ours, names = {}, [*FILES, RECEIPT]
     for file in (out / name for name in names):
-        if os.path.lexists(file) and not (file.is_file() and _hash(file) == ours.get(file.name)):
+        if os.path.lexists(file) and not (
+            file.is_file() and hash_of_files(file) == ours.get(file.name)
+        ):
             raise InputError(f"{file} is not as an export left it: move it, or change --out")
 
 
 def _move_in(drafts: Path, out: Path) -> None:
     """In this order, the receipt is true of every file at any moment."""
     names = [name for name in FILES if (drafts / name).exists()]
-    receipt = Receipt(format=1, sha256={name: _hash(drafts / name) for name in names})
+    receipt = Receipt(format=1, sha256={name: hash_of_files(drafts / name) for name in names})
     (drafts / RECEIPT).write_text(receipt.model_dump_json(indent=2))
     _check_replaceable(out)  # again, since measuring took a while
     for name in FILES:
@@ -78,7 +80,3 @@ def _save_keras(rules: Rules, model: Path, file: Path) -> None:
     for layer in network.layers:
         layer.dtype_policy = "float32"  # whatever this processor would train in
     network.save(file)
-
-
-def _hash(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()

@@ -7,7 +7,7 @@ from typing import Any
 from inarow.errors import InputError
 from inarow.game.notation import position_of_board
 from inarow.game.rules import board_rules
-from inarow.interop.seat import Seat
+from inarow.interop.guest import Guest
 from inarow.players.base import Player
 from inarow.players.names import parse_player
 
@@ -20,13 +20,13 @@ def kaggle_agent(player: str | Player = "net", seed: int = 0) -> Agent:
         parse_player(player)  # during a game, Kaggle would hide the message
 
     @cache
-    def seat_at(rows: int, columns: int, k: int) -> Seat:
-        return Seat(board_rules(rows, columns, k, gravity=True), player, seed)
+    def guest_at(rows: int, columns: int, k: int) -> Guest:
+        return Guest(board_rules(rows, columns, k, gravity=True), player, seed)
 
     def act(observation: Mapping[str, Any], configuration: Mapping[str, Any]) -> int:
         if "inarow" not in configuration:
             raise InputError("of Kaggle's environments, inarow plays only connectx")
-        seat = seat_at(configuration["rows"], configuration["columns"], configuration["inarow"])
-        return seat.move(position_of_board(seat.rules, list(observation["board"])))
+        guest = guest_at(configuration["rows"], configuration["columns"], configuration["inarow"])
+        return guest.move(position_of_board(guest.rules, list(observation["board"])))
 
     return act

@@ -5,7 +5,7 @@ import pyspiel
 from inarow.errors import InputError
 from inarow.game.notation import position_after
 from inarow.game.rules import Rules, board_rules
-from inarow.interop.seat import Seat
+from inarow.interop.guest import Guest
 from inarow.players.base import Player
 
 
@@ -14,10 +14,10 @@ class OpenSpielBot(pyspiel.Bot):
 
     def __init__(self, game: pyspiel.Game, player: str | Player = "net", seed: int = 0) -> None:
         super().__init__()
-        self._seat = Seat(_rules_of(game), player, seed)
+        self._guest = Guest(_rules_of(game), player, seed)
 
     def step(self, state: pyspiel.State) -> int:
-        return self._seat.move(position_after(self._seat.rules, state.history()))
+        return self._guest.move(position_after(self._guest.rules, state.history()))
 
     def restart_at(self, state: pyspiel.State) -> None:
         """OpenSpiel's own raises an error."""

@@ -89,6 +89,7 @@ def _standardise(graph: onnx.GraphProto, names: dict[str, str]) -> None:
             for needed in _needs(node):
                 place(needed)
             for body in _bodies(node):
+                _copy_each_output(body)
                 _standardise(body, names)
             inputs, outputs = (list(map(rename, side)) for side in (node.input, node.output))
             ordered.node.append(helper.make_node(node.op_type, inputs, outputs))
@@ -103,6 +104,20 @@ def _standardise(graph: onnx.GraphProto, names: dict[str, str]) -> None:
                 if dimension.dim_param not in ("", "batch"):
                     dimension.ClearField("dim_param")
     graph.CopyFrom(ordered)
+
+
+def _copy_each_output(body: onnx.GraphProto) -> None:
+    """Of two outputs with one value, the converter makes either a copy of the other, by chance."""
+    copies = {node.output[0]: node.input[0] for node in body.node if node.op_type == "Identity"}
+
+    def original(name: str) -> str:
+        return original(copies[name]) if name in copies else name
+
+    for node in body.node:
+        node.input[:] = map(original, node.input)
+    for place, output in enumerate(body.output):
+        source, output.name = original(output.name), f"{body.name}/output_{place}"
+        body.node.append(helper.make_node("Identity", [source], [output.name]))
 
 
 def _bodies(node: onnx.NodeProto) -> list[onnx.GraphProto]:

@@ -1,8 +1,10 @@
 """Between a Keras network and the forms in which it plays and is stored."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inarow.errors import InputError
 from inarow.game.positions import Positions
@@ -28,6 +30,15 @@ def save_model(network: keras.Model, graph: bytes, card: Card, folder: Path) -> 
     (folder / GRAPH).write_bytes(graph)
     network.save_weights(folder / WEIGHTS)
     write_card(card, folder, [GRAPH, WEIGHTS])
+
+
+def values_of(variables: Sequence[keras.Variable]) -> dict[str, NDArray]:
+    return {f"variable_{i}": variable.numpy() for i, variable in enumerate(variables)}
+
+
+def assign_values(variables: Sequence[keras.Variable], values: Mapping[str, NDArray]) -> None:
+    for i, variable in enumerate(variables):
+        variable.assign(values[f"variable_{i}"])
 
 
 def load_weights(network: keras.Model, folder: Path) -> None:

@@ -1,5 +1,7 @@
 """Running ONNX graphs. Nothing here imports TensorFlow."""
 
+from functools import lru_cache
+
 import onnxruntime
 from numpy.typing import NDArray
 
@@ -8,15 +10,19 @@ from inarow.game.rules import Rules
 from inarow.network.features import decode, encode
 
 
+@lru_cache(maxsize=2)  # a caller who names the same models for every move loads them once
+def _load(graph: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
 class Session:
     """Runs a graph on whichever thread calls it. It travels to other machines as the graph."""
 
     def __init__(self, graph: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        self._graph = graph
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._graph, self._session = graph, _load(graph)
 
     def run(self, **inputs: NDArray) -> list[NDArray]:
         return self._session.run(None, inputs)

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
+from inarow.hashes import hash_of_files
 from inarow.network.inference import BoardNetwork
 from inarow.network.line_table import LINE_LEARNERS, unpack_lines
 from inarow.network.table import PATTERN_TABLE, evaluate_table, unpack
@@ -89,7 +90,7 @@ class Model:
 
 def write_card(card: Card, folder: Path, names: list[str]) -> None:
     """Call it last, with the names of the model's other files."""
-    files = {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in names}
+    files = {name: hash_of_files(folder / name) for name in names}
     (folder / CARD).write_text(card.model_copy(update={"files": files}).model_dump_json(indent=2))
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from inarow.errors import InputError
 
+SIMS = 600  # of `net`, unless it says otherwise
 MOST_SIMS = 1_000_000
 MOST_DEPTH = 42
 IMPORT_PATH = r"\w+(\.\w+)*:\w+"
@@ -18,7 +19,7 @@ KINDS: dict[str, dict[str, Any]] = {
     "minimax": {"depth": 4},
     "mcts": {"sims": 1000},
     "perfect": {"exact": True, "book": True},
-    "net": {"model": "champion", "sims": 600},
+    "net": {"model": "champion", "sims": SIMS},
     "lookahead": {"model": "champion", "depth": 2},
     "python": {},  # and an import path
 }

@@ -17,7 +17,7 @@ from inarow.game.rules import Rules
 from inarow.jobs import Runner, run_groups
 from inarow.players.base import choice_jobs
 from inarow.players.factory import make_player
-from inarow.players.names import KINDS
+from inarow.players.names import SIMS
 from inarow.promotion.candidate import Candidate
 from inarow.promotion.evidence import Floor
 from inarow.search.solver import has_solver
@@ -30,7 +30,7 @@ JOB_SIZE = 100
 
 def speed_floor(candidate: Candidate, settings: PromotionSettings) -> Floor:
     """In CPU time, so that a busy machine rejects nobody."""
-    rules, sims = candidate.rules, KINDS["net"]["sims"]
+    rules, sims = candidate.rules, SIMS
     player, position = candidate.player(sims), empty_boards(1, rules)
     seeds = draw_seeds(np.random.default_rng(0), 1)
     candidate.player(2).choose(position, seeds)  # compiles the search before the clock starts

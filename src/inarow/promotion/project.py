@@ -12,7 +12,7 @@ from inarow.promotion import history
 from inarow.promotion.candidate import read_model_files
 from inarow.promotion.evidence import EVIDENCE, Evidence, read_evidence
 from inarow.promotion.gate import judge, standing
-from inarow.promotion.seat import Seat
+from inarow.promotion.throne import Throne
 from inarow.settings.promotion import PromotionSettings
 from inarow.tracking.champion import MirrorError, mirror_champion
 
@@ -27,28 +27,28 @@ class Champions:
         if board and card.game != board:
             raise InputError(f"the model in {model} plays {card.game}, not {board}")
         rules = rules_of(card.game)
-        seat = Seat(self._project, name_of(rules))
-        with seat.held():
-            if (earlier := seat.unfinished()) and earlier.candidate == card.sha256:
-                return self._finish(seat, earlier)
-            return self._challenge(rules, seat, files, None if new_line else seat.champion())
+        throne = Throne(self._project, name_of(rules))
+        with throne.held():
+            if (earlier := throne.unfinished()) and earlier.candidate == card.sha256:
+                return self._finish(throne, earlier)
+            return self._challenge(rules, throne, files, None if new_line else throne.champion())
 
     def roll_back(self, rules: Rules) -> Evidence:
         """Restores the champion that the present one first replaced."""
         board = name_of(rules)
-        seat = Seat(self._project, board)
-        with seat.held():
-            if (earlier := seat.unfinished()) and earlier.champion and not earlier.contest:
-                return self._finish(seat, earlier)  # rather than go back twice
-            folder = seat.champion()
+        throne = Throne(self._project, board)
+        with throne.held():
+            if (earlier := throne.unfinished()) and earlier.champion and not earlier.contest:
+                return self._finish(throne, earlier)  # rather than go back twice
+            folder = throne.champion()
             champion, line = standing(folder) if folder else ("", {})
             if not (former := line.get(champion)):
                 raise InputError(f"{board} has no earlier champion in this project")
-            if seat.former(former).exists():
-                files = read_model_files(seat.former(former))
+            if throne.former(former).exists():
+                files = read_model_files(throne.former(former))
             else:
                 files = history.former_champion_files(self._project, board, former)
-            return self._challenge(rules, seat, files, folder)
+            return self._challenge(rules, throne, files, folder)
 
     def check(self, revision: str) -> Iterator[Evidence]:
         """Judges each champion that a commit proposes. Nothing else of that commit is read."""
@@ -56,11 +56,11 @@ class Champions:
         for board in history.changed_boards(self._project, commit):
             if name_of(rules := rules_of(board)) != board:
                 raise InputError(f"{CHAMPION}/{board} must be named {name_of(rules)}")
-            seat = Seat(self._project, board)
-            with seat.held():
-                draft = seat.draft(history.champion_files(self._project, commit, board))
+            throne = Throne(self._project, board)
+            with throne.held():
+                draft = throne.draft(history.champion_files(self._project, commit, board))
                 claimed = read_evidence(draft)
-                found = judge(rules, draft, seat.champion(), self._settings)
+                found = judge(rules, draft, throne.champion(), self._settings)
             if found.passed and not _is_true(claimed, found):
                 found.passed = False
                 found.reason = f"its {EVIDENCE} is not of a promotion over this branch's champion"
@@ -69,28 +69,28 @@ class Champions:
     def mirror(self) -> Iterator[tuple[str, str]]:
         """Yields each board, and the version that has MLflow's `champion` alias."""
         for card in sorted((self._project / CHAMPION).glob(f"*/{CARD}")):
-            with Seat(self._project, card.parent.name).held():
+            with Throne(self._project, card.parent.name).held():
                 read_model_files(card.parent)  # these two refuse a damaged champion
                 standing(card.parent)
                 yield read_card(card.parent).game, mirror_champion(card.parent / EVIDENCE)
 
     def _challenge(
-        self, rules: Rules, seat: Seat, files: Mapping[str, bytes], champion: Path | None
+        self, rules: Rules, throne: Throne, files: Mapping[str, bytes], champion: Path | None
     ) -> Evidence:
-        evidence = judge(rules, seat.draft(files), champion, self._settings)
+        evidence = judge(rules, throne.draft(files), champion, self._settings)
         if not evidence.passed or self._dry_run:
             return evidence
-        seat.install_draft(evidence)
-        return self._finish(seat, evidence)
+        throne.install_draft(evidence)
+        return self._finish(throne, evidence)
 
-    def _finish(self, seat: Seat, evidence: Evidence) -> Evidence:
+    def _finish(self, throne: Throne, evidence: Evidence) -> Evidence:
         if self._dry_run:
             return evidence
         try:
-            mirror_champion(seat.folder / EVIDENCE)
+            mirror_champion(throne.folder / EVIDENCE)
         except MirrorError as error:
             print(f"warning: {error}. Run `inarow promote --mirror` later.", file=sys.stderr)
-        seat.finish()
+        throne.finish()
         return evidence
 
 

@@ -3,20 +3,16 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from inarow.evaluation.results import CURVE_OPPONENT, MODES, Evaluation, entrant
+from inarow.report.drawing import draw_band, save, style_of
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ("#E69F00", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#56B4E9")
-MARKERS = "s^oDvPX"
 GREY = "#777777"
 
 
 def draw_figures(evaluation: Evaluation, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     figures = {
         "strength_by_cpu_time": _strength(evaluation, "cpu_seconds", "CPU seconds of training"),
         "strength_by_games": _strength(evaluation, "games", "games learnt from"),
@@ -25,16 +21,11 @@ def draw_figures(evaluation: Evaluation, folder: Path) -> None:
     if evaluation.exams:
         figures["calibration"] = _calibration(evaluation)
     for name, figure in figures.items():
-        for axes in figure.axes:
-            axes.spines[["top", "right"]].set_visible(False)
-            axes.grid(color="#e8e8e8")
-            axes.set_axisbelow(True)
-        figure.savefig(folder / f"{name}.png", dpi=130)
+        save(figure, folder / f"{name}.png")
 
 
 def _style(evaluation: Evaluation, method: str) -> dict:
-    number = list(evaluation.methods).index(method)
-    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+    return style_of(list(evaluation.methods).index(method))
 
 
 def _strength(evaluation: Evaluation, effort: str, label: str) -> Figure:
@@ -45,8 +36,8 @@ def _strength(evaluation: Evaluation, effort: str, label: str) -> Figure:
         curve, style = findings.curve, _style(evaluation, method) | {"label": method}
         x = [getattr(point, effort) for point in curve]
         if rates := [(p.mistake_rate, *p.mistake_interval) for p in curve if p.mistake_interval]:
-            _band(mistakes, x, rates, style)
-        _band(scores, x, [(p.score, *p.score_interval) for p in curve], style)
+            draw_band(mistakes, x, rates, style)
+        draw_band(scores, x, [(p.score, *p.score_interval) for p in curve], style)
     if evaluation.exams:
         sims = evaluation.settings.sims
         mistakes.set_title(f"Mistakes with {sims} simulations (lower is better)")
@@ -58,12 +49,6 @@ def _strength(evaluation: Evaluation, effort: str, label: str) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     panels[0].legend(frameon=False)
     return figure
-
-
-def _band(axes: Axes, x: list[float], rows: list[tuple], style: dict) -> None:
-    middle, low, high = np.transpose(rows)
-    axes.plot(x, middle, markersize=4, **style)
-    axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
 
 
 def _ratings(evaluation: Evaluation) -> Figure:

@@ -32,13 +32,14 @@ def _no_repeats(seeds: list[int]) -> list[int]:
     return seeds
 
 
+BoardName = Annotated[str, AfterValidator(_board_name)]
 MethodName = Annotated[str, AfterValidator(_method_name)]
 
 
 class Settings(Strict):
     """All of params.yaml, with the preset applied and each method filled in from `training`."""
 
-    game: Annotated[str, AfterValidator(_board_name)] = "connect4"
+    game: BoardName = "connect4"
     """The board: `connect4`, `tictactoe`, `five_in_a_row`, or as in `9x7k4` and `9x9k5_free`."""
     scale_to_board: bool = True
     """Whether `dvc repro` shrinks the budgets on boards of another size than Connect Four's."""

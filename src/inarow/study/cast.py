@@ -1,13 +1,12 @@
 """A study's trainings on disk, and the players that they become."""
 
-import hashlib
-import json
 from functools import partial
 from pathlib import Path
 
 from inarow.data.runs import Run
 from inarow.errors import InputError
 from inarow.game.rules import Rules, rules_of
+from inarow.hashes import key_of
 from inarow.network.find import FindModel
 from inarow.network.model import Model
 from inarow.players.base import Player
@@ -39,8 +38,7 @@ class Cast:
         folders = (self.find(self.rules, name) for name in named_models(recipe))
         models = [Model(folder, self.rules).card.sha256 for folder in folders]
         code = fingerprint("inarow.training.recording"), named_code(recipe)
-        facts = json.dumps([self.study.game, recipe.model_dump(), models, code])
-        return hashlib.sha256(facts.encode()).hexdigest()[:8]
+        return key_of(self.study.game, recipe.model_dump(), models, code)
 
     def _find(self, turn: int, rules: Rules, source: str) -> Path:
         if not self._is_ours(source):

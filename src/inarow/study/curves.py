@@ -68,7 +68,7 @@ def run_race(cast: Cast, race: Race, runner: Runner) -> Standings:
 
 def _checkpoint_scores(cast: Cast, race: Race, method: str, runner: Runner) -> list[Point]:
     runs, jobs = cast.runs[method], {}
-    saved = [[g for g in run.history().generations if g.has_checkpoint] for run in runs]
+    saved = [run.saved_generations() for run in runs]
     for turn, run in enumerate(runs):
         opponent = cast.player(race.opponent, turn)
         for number in (generation.number for generation in saved[turn]):

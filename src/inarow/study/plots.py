@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from inarow.files import drafting
-from inarow.report.figures import COLOURS, MARKERS
+from inarow.report.drawing import COLOURS, draw_band, save, style_of
 from inarow.study.cast import Cast
 from inarow.study.curves import metric_of, span_of
 from inarow.study.results import Standings
@@ -25,13 +24,9 @@ def draw_plots(cast: Cast, races: list[Standings], folder: Path) -> list[Path]:
     files = []
     for kind, figures in kinds.items():
         for number, figure in enumerate(figures, 1):
-            for axes in figure.axes:
-                axes.spines[["top", "right"]].set_visible(False)
-                axes.grid(color="#e8e8e8")
             figure.axes[0].legend(frameon=False)
             files.append(folder / f"{kind}-{number}.png")
-            with drafting(files[-1]) as draft:
-                figure.savefig(draft, dpi=110)
+            save(figure, files[-1])
     return files
 
 
@@ -60,11 +55,9 @@ def _race(standings: Standings) -> Figure:
     figure.suptitle(standings.name)
     for axes, (effort, label) in zip(figure.subplots(1, 2), EFFORTS.items(), strict=True):
         for number, (method, points) in enumerate(standings.curves.items()):
-            colour, marker = COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
             x = [getattr(point, effort) for point in points]
-            middle, low, high = np.transpose([(p.score.value, *p.score.interval) for p in points])
-            axes.plot(x, middle, color=colour, marker=marker, markersize=4, label=method)
-            axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+            rows = [(point.score.value, *point.score.interval) for point in points]
+            draw_band(axes, x, rows, style_of(number) | {"label": method})
         axes.set(xlabel=label, ylabel="score")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(PercentFormatter(1))

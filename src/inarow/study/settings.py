@@ -1,17 +1,16 @@
 """A study's settings file: the methods to train, and what to measure. See docs/studies.md."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from inarow.bundle import bundled
 from inarow.errors import InputError
-from inarow.game.rules import name_of, rules_of
-from inarow.params import describe_problem, merged, read_yaml
+from inarow.params import describe_problem, merged, read_yaml, with_whole_methods
 from inarow.players.names import parse_player
 from inarow.settings.base import MatchGames, PlayerName, Share, Strict
-from inarow.settings.project import MethodName, Settings
+from inarow.settings.project import BoardName, MethodName, Settings
 from inarow.settings.training import Recipe
 
 STUDIES = "studies"
@@ -77,7 +76,7 @@ class Study(Strict):
     name: str
     """The file's, without .yaml."""
     title: str
-    game: Annotated[str, AfterValidator(lambda game: name_of(rules_of(game)))] = "connect4"
+    game: BoardName = "connect4"
     seeds: Annotated[list[int], Settings.model_fields["seeds"]]
     training: Recipe = Recipe()
     """What all methods share."""
@@ -113,10 +112,7 @@ def find_study(name: str) -> Path:
 
 
 def load_study(file: Path) -> Study:
-    params: dict[str, Any] = read_yaml(file) | {"name": file.stem}
-    if isinstance(methods := params.get("methods"), dict):
-        shared = params.get("training", {})
-        params["methods"] = {name: merged(shared, own or {}) for name, own in methods.items()}
+    params = with_whole_methods(read_yaml(file)) | {"name": file.stem}
     for section in ("figures", "races"):
         if isinstance(params.get(section), list):
             params[section] = [merged(params.get("match", {}), own) for own in params[section]]

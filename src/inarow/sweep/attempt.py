@@ -15,7 +15,7 @@ from inarow.sweep.budget import train_within
 from inarow.sweep.shared import SharedGames, shared_own_games
 from inarow.sweep.space import Setup
 from inarow.sweep.yardstick import Yardstick
-from inarow.training.sources import PlayedGames, Source
+from inarow.training.sources import Source
 
 RUNGS = (30, 60)  # the percentages of its budget at which a trial may be pruned
 WHOLE = 100
@@ -81,18 +81,16 @@ class Attempt:
             return sum(outcome.losses) / len(outcome.losses)
 
         rules, recipe = self.rules, self.setup.recipe
-        source: Source
+        stored: Source | None = None
         if recipe.own_games:
-            source = shared_own_games(rules, recipe, self.own_games)
+            stored = shared_own_games(rules, recipe, self.own_games)
         elif recipe.dataset:
-            source = SharedGames(rules, self.setup.minimax_games, recipe.generations)
-        else:
-            source = PlayedGames(rules, recipe, self.seed, unpack)
-        parent = unpack(rules, recipe.init_from) if recipe.init_from else None
-        training = Training(rules, recipe, "trial", self.seed, source, parent)
+            stored = SharedGames(rules, self.setup.minimax_games, recipe.generations)
+        training = Training(rules, recipe, "trial", self.seed, unpack, stored)
         for spent in train_within(training, self.budget):
             outcome.generations, outcome.cpu_seconds = training.generation, spent
-            outcome.overhead_seconds = source.earlier_cpu_seconds(training.generation) - spent
+            charged = training.source.earlier_cpu_seconds(training.generation)
+            outcome.overhead_seconds = charged - spent
             if self.rivals is None or self.budget is None:
                 continue
             if spent > OVERRUN * self.budget:

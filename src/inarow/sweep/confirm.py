@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from inarow.errors import InputError
 from inarow.evaluation.statistics import Interval, Z, across_seeds
 from inarow.files import write_whole
+from inarow.hashes import key_of
 from inarow.sweep.attempt import Attempt, Outcome
-from inarow.sweep.shared import hash_of
 from inarow.sweep.space import Changes, Setup
 from inarow.sweep.sweep import Sweep
 from inarow.sweep.yardstick import Yardstick
@@ -74,7 +74,7 @@ def _train(
     """Keeps each outcome, so that a kill costs only the trainings under way."""
     seeds = range(FIRST_SEED, FIRST_SEED + sweep.settings.sweep.confirm_seeds)
     folder = sweep.folder / sweep.name
-    files = {seed: folder / f"{hash_of(setup.values(), budget, seed)}.json" for seed in seeds}
+    files = {seed: folder / f"{key_of(setup.values(), budget, seed)}.json" for seed in seeds}
     missing = [seed for seed in seeds if not files[seed].exists()]
 
     def keep(place: int, outcome: Outcome) -> None:

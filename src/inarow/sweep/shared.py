@@ -1,7 +1,6 @@
 """What trials share. Each machine keeps its own copy, which seeds make the same everywhere."""
 
 import hashlib
-import json
 import time
 from functools import partial
 from math import ceil
@@ -16,6 +15,7 @@ from inarow.data.minimax_games import MinimaxShards, warm_up
 from inarow.data.own_games import import_games
 from inarow.data.runs import SUMMARY, dataset_folder
 from inarow.game.rules import Rules, name_of
+from inarow.hashes import key_of
 from inarow.jobs import Job, run_in_turn
 from inarow.settings.training import MinimaxGames, Recipe
 from inarow.sources import fingerprint
@@ -24,12 +24,8 @@ from inarow.training.sources import Pupil, StoredGames
 GAMES_PER_PART = 250  # small, so that even a trial's generations get nearly their exact share
 
 
-def hash_of(*facts: Any) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
-
-
 def shared_folder(kind: str, *facts: Any) -> Path:
-    folder = user_cache_path("inarow") / "sweeps" / f"{kind}-{hash_of(*facts)}"
+    folder = user_cache_path("inarow") / "sweeps" / f"{kind}-{key_of(*facts)}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -1,6 +1,5 @@
 """The search space, and the settings that a point in it stands for."""
 
-import difflib
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from optuna import distributions
 from pydantic import ValidationError
 
 from inarow.errors import InputError
+from inarow.params import did_you_mean
 from inarow.settings.project import Settings
 from inarow.settings.sweep import Range
 from inarow.settings.training import MinimaxGames, Recipe, Variety
@@ -130,6 +130,5 @@ def _check_key(key: str) -> None:
             "trials: search `games` and `steps` instead"
         )
     if key not in known:
-        close = difflib.get_close_matches(key, known, n=1)
-        hint = f": did you mean {close[0]}?" if close else ""
+        hint = did_you_mean(key, known)
         raise InputError(f"params.yaml: sweep.space: {key} is not a setting of a method{hint}")

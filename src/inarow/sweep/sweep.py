@@ -1,22 +1,21 @@
 """A sweep: which study it is, and the training that each of its trials stands for."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from optuna.trial import FrozenTrial, Trial
 
-from inarow.errors import InputError, redact
+from inarow.errors import InputError
 from inarow.game.rules import name_of, rules_of
+from inarow.hashes import key_of
 from inarow.network.model import CARD, read_card
 from inarow.settings.project import Settings
 from inarow.settings.scaling import scaled_to_board
 from inarow.settings.training import Recipe
 from inarow.sources import fingerprint
 from inarow.sweep.attempt import Attempt
-from inarow.sweep.book import Book
-from inarow.sweep.shared import hash_of
+from inarow.sweep.ledger import Ledger
 from inarow.sweep.space import Changes, Setup, Space
 from inarow.sweep.yardstick import Yardstick
 from inarow.tracking.locate import locate_model
@@ -47,9 +46,8 @@ class Sweep:
             "code": fingerprint(Attempt.__module__),
         }
         self.prefix = f"{name_of(self.rules)}-{method}-"
-        self.name = self.prefix + hash_of(self._about)
-        about = json.loads(redact(json.dumps(self._about)))
-        self.book = Book(self.folder, storage, self.name, about)
+        self.name = self.prefix + key_of(self._about)
+        self.ledger = Ledger(self.folder, storage, self.name, self._about)
 
     def params(self) -> dict[str, Any]:
         """What the study holds fixed, and what it searches, as one flat table."""
@@ -60,8 +58,8 @@ class Sweep:
         return self.space.changes(trial.params)
 
     def best(self) -> FrozenTrial:
-        if not (complete := self.book.complete()):
-            reasons = {trial.user_attrs["reason"] for trial in self.book.finished()}
+        if not (complete := self.ledger.complete()):
+            reasons = {trial.user_attrs["reason"] for trial in self.ledger.finished()}
             why = "; ".join(sorted(reasons)) or "run `inarow sweep` first"
             raise InputError(f"the study {self.name} has no complete trial: {why}")
         return complete[0]
@@ -76,7 +74,7 @@ class Sweep:
         given = self.settings.sweep
         setup = self.on_board(self.space.current.changed(self.changes(trial))).scaled(given.scale)
         attempt = self.attempt(setup, TRIAL_SEED, validation, given.cpu_seconds)
-        return replace(attempt, rivals=self.book.curves())
+        return replace(attempt, rivals=self.ledger.curves())
 
     def attempt(self, setup: Setup, seed: int, score: Yardstick, budget: float | None) -> Attempt:
         folders = {name: self._models[name] for name in named_models(setup.recipe)}

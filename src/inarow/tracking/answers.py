@@ -15,7 +15,7 @@ from inarow.game.notation import move_names, parse_position, position_of_board
 from inarow.game.positions import Positions
 from inarow.game.rules import Rules, rules_of
 from inarow.network.model import Model, read_card
-from inarow.players.names import KINDS
+from inarow.players.names import SIMS
 from inarow.players.net import net_player
 
 # For each request.
@@ -32,7 +32,7 @@ def signature(rules: Rules) -> ModelSignature:
         ColSpec(Array(DataType.double), "policy"),
         ColSpec("double", "value"),
     ]
-    sims = ParamSpec("sims", "long", KINDS["net"]["sims"])
+    sims = ParamSpec("sims", "long", SIMS)
     return ModelSignature(Schema(inputs), Schema(outputs), ParamSchema([sims]))
 
 

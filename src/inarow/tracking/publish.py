@@ -1,6 +1,5 @@
 """Bringing MLflow in line with the pipeline's outputs, whether they were trained or restored."""
 
-import hashlib
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from inarow.data.runs import Run
 from inarow.evaluation.metrics import headline_metrics, match_metrics
 from inarow.evaluation.results import EVALUATION, FIGURES, REPORT, read_evaluation
 from inarow.evaluation.verdict import seed_note, verdict
+from inarow.hashes import hash_of_files
 from inarow.jobs import Job
 from inarow.network.model import read_card
 from inarow.settings.training import Recipe
@@ -20,7 +20,7 @@ EVALUATED = "inarow.evaluation"
 class Publisher:
     def __init__(self) -> None:
         self._evaluation = read_evaluation()
-        self._identity = hashlib.sha256(EVALUATION.read_bytes() + REPORT.read_bytes()).hexdigest()
+        self._identity = hash_of_files(EVALUATION, REPORT)
         self._tracker = Tracker(self._evaluation.game)
 
     def missing(self) -> list[Job]:

@@ -1,6 +1,5 @@
 """MLflow runs: one for each method and seed, with curves that grow as it trains."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -15,19 +14,21 @@ from mlflow import MlflowException
 from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
 from inarow.data.runs import Generation, Run
-from inarow.errors import redact
+from inarow.hashes import hash_of_files
 from inarow.network.model import CARD, read_card
-from inarow.processes import has_ended, label_of
+from inarow.processes import OWNER, has_ended, label_of
 from inarow.settings.training import Recipe
 from inarow.tracking.store import artifact_root, connect, reaching_mlflow
 
 IDENTITY = "inarow.identity"  # a hash of what a finished run shows, by which it is found again
-OWNER = "inarow.process"
+STUDY = "inarow.study"
+BATCH_SECONDS = 2  # a generation can take less time than logging it does
 
 
 class Tracker:
-    def __init__(self, game: str) -> None:
-        self.client, self.name = connect(), f"inarow-{game}"
+    def __init__(self, game: str, study: str = "") -> None:
+        """`study` marks the runs that it makes as that study's."""
+        self.client, self.name, self._study = connect(), f"inarow-{game}", study
         with reaching_mlflow():
             self.experiment = self._open_experiment()
             self._close_killed_runs()
@@ -65,9 +66,11 @@ class Tracker:
         if experiment := os.environ.get("DVC_EXP_NAME"):
             name = f"{name} ({experiment})"
         tags = _origin() | {OWNER: label_of(), **(tags or {})}
+        if self._study:
+            name, tags[STUDY] = f"{self._study}: {name}", self._study
         run_id = self.client.create_run(self.experiment, tags=tags, run_name=name).info.run_id
         with self.running(run_id):
-            shown = [Param(key, redact(str(value))) for key, value in params.items()]
+            shown = [Param(key, str(value)) for key, value in params.items()]
             self.client.log_batch(run_id, params=shown)
             yield run_id
 
@@ -92,9 +95,7 @@ class Tracker:
         """Logs the generations as they pass. Losing MLflow does not stop them."""
         try:
             with self._training(run, recipe) as run_id:
-                for generation in generations:
-                    self._log_generation(run_id, generation)
-                    yield generation
+                yield from self._logging(run_id, generations)
         except MlflowException:
             print(
                 "MLflow does not answer. Training goes on, to be published later.", file=sys.stderr
@@ -120,17 +121,28 @@ class Tracker:
             for key, value in (tags | {IDENTITY: identity_of(run)}).items():
                 self.client.set_tag(run_id, key, value)
 
-    def _log_generation(self, run_id: str, generation: Generation) -> None:
-        totals = {"games/total": generation.games, "cpu_seconds": generation.cpu_seconds}
-        self.log_metrics(run_id, generation.metrics | totals, generation.number)
+    def _logging(self, run_id: str, generations: Iterator[Generation]) -> Iterator[Generation]:
+        waiting, sent = [], time.monotonic()
+        for generation in generations:
+            yield generation
+            totals = {"games/total": generation.games, "cpu_seconds": generation.cpu_seconds}
+            waiting += _metrics(generation.metrics | totals, generation.number)
+            if time.monotonic() > sent + BATCH_SECONDS:
+                self.client.log_batch(run_id, waiting)
+                waiting, sent = [], time.monotonic()
+        self.client.log_batch(run_id, waiting)
 
     def log_metrics(self, run_id: str, metrics: Mapping[str, float], step: int = 0) -> None:
-        now = int(time.time() * 1000)
-        self.client.log_batch(run_id, [Metric(k, v, now, step) for k, v in metrics.items()])
+        self.client.log_batch(run_id, _metrics(metrics, step))
+
+
+def _metrics(values: Mapping[str, float], step: int) -> list[Metric]:
+    now = int(time.time() * 1000)
+    return [Metric(key, value, now, step) for key, value in values.items()]
 
 
 def identity_of(run: Run) -> str:
-    return hashlib.sha256((run.final_model() / CARD).read_bytes()).hexdigest()
+    return hash_of_files(run.final_model() / CARD)
 
 
 def _origin() -> dict[str, str]:

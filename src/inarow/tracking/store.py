@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from inarow.errors import InputError
 from inarow.files import drafting
+from inarow.project import project_root
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -25,14 +26,6 @@ LOCATIONS = {
     "logged_models": "artifact_location",
     "model_versions": "storage_location",
 }
-
-
-def project_root() -> Path:
-    """Queued and temporary DVC experiments run in a copy, and are told where the original is."""
-    if root := os.environ.get("DVC_ROOT"):
-        return Path(root)
-    here = Path.cwd()
-    return next((f for f in (here, *here.parents) if (f / "dvc.yaml").is_file()), here)
 
 
 def tracking_uri() -> str:
@@ -79,7 +72,7 @@ def _import_quietly() -> None:
     import mlflow  # noqa: F401  (it sets its loggers' levels as it loads)
 
     for library in ("mlflow", "alembic"):
-        logging.getLogger(library).setLevel(logging.ERROR)
+        logging.getLogger(library).setLevel(logging.CRITICAL)  # errors are raised too
 
 
 def _create(database: Path) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 
 from optuna.trial import FrozenTrial, TrialState
 
-from inarow.errors import redact
 from inarow.tracking.runs import Tracker
 
 STUDY, TRIAL = "inarow.sweep", "inarow.trial"
@@ -44,14 +43,14 @@ class SweepRuns:
     def log_best(self, trial: FrozenTrial, changes: Mapping[str, Any], plots: Path) -> None:
         client = self._tracker.client
         self._tracker.log_metrics(self.parent, {f"best_{self._measure}": trial.values[0]})
-        note = redact(f"Trial {trial.number} is best, with `{changes}`.")
+        note = f"Trial {trial.number} is best, with `{changes}`."
         client.set_tag(self.parent, "mlflow.note.content", note)
         client.log_artifacts(self.parent, str(plots), "plots")
 
     def log_confirmation(self, confirmation: dict[str, Any]) -> None:
         losses = {f"test_{side}": confirmation[side]["loss"] for side in ("current", "best")}
         self._tracker.log_metrics(self.parent, losses)
-        text = redact(json.dumps(confirmation, indent=2))
+        text = json.dumps(confirmation, indent=2)
         self._tracker.client.log_text(self.parent, text, "confirmation.json")
 
 

@@ -1,10 +1,11 @@
 """The models, code and games that settings name."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from inarow.data.text_files import check_size
 from inarow.errors import InputError
+from inarow.hashes import hash_of_files
 from inarow.players.names import parse_player
 from inarow.plugins import plugin_hash
 from inarow.settings.training import Recipe
@@ -33,8 +34,8 @@ def named_code(recipe: Recipe) -> dict[str, str]:
 
 def own_games_hash(file: str) -> str:
     try:
-        with Path(file).open("rb") as games:
-            return hashlib.file_digest(games, "sha256").hexdigest()
+        check_size(Path(file))
+        return hash_of_files(Path(file))
     except OSError as error:
         raise InputError(
             f"a dataset is minimax_games or a file of games, but {file}: {error.strerror}"

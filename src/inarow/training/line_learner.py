@@ -13,7 +13,7 @@ from inarow.data.games import Games
 from inarow.game.positions import Floats
 from inarow.game.rules import Rules
 from inarow.network.architecture import HEAD
-from inarow.network.export import load_weights
+from inarow.network.export import assign_values, load_weights, values_of
 from inarow.network.line_table import pack_lines
 from inarow.network.model import TABLE, WEIGHTS, Card, write_card
 from inarow.network.tensorflow import keras, tf
@@ -23,7 +23,7 @@ from inarow.search.line_search import LineScorer, evaluate_lines
 from inarow.search.windows import DIRECTIONS, check_windows, open_spans, view_of
 from inarow.settings.training import Recipe
 from inarow.training.fit import Fitter
-from inarow.training.replay import Replay
+from inarow.training.replay import replay_for
 from inarow.training.sources import MakePlayer
 from inarow.training.targets import Examples, examples_for
 
@@ -58,11 +58,10 @@ class LineLearner(ABC):
         load_weights(self.model, model)
 
     def state(self) -> dict[str, NDArray]:
-        return {f"variable_{i}": variable.numpy() for i, variable in enumerate(self.variables)}
+        return values_of(self.variables)
 
     def restore(self, state: Mapping[str, NDArray]) -> None:
-        for i, variable in enumerate(self.variables):
-            variable.assign(state[f"variable_{i}"])
+        assign_values(self.variables, state)
 
 
 def dense_network(
@@ -99,7 +98,7 @@ class GamesLineLearner(LineLearner):
         self.model = dense_network(rules.k**2, recipe.layers, "relu", 4, seed)
         self.input_spec = tf.TensorSpec((None, 2 * len(DIRECTIONS) + 1, rules.cells), tf.int32)
         self._fitter = Fitter(rules, self, recipe)
-        self._replay = Replay(rules, recipe.memory, 1.0 if recipe.dataset else recipe.window)
+        self._replay = replay_for(rules, recipe)
         self.variables = self._fitter.variables
 
     def scorer(self) -> LineScorer:
@@ -118,8 +117,7 @@ class GamesLineLearner(LineLearner):
         view = view_of(self.rules, examples.positions)
         shapes = self._shape_of.take(view.codes).reshape(len(view.codes), -1, self.rules.cells)
         status = np.add(view.empty, view.playable, dtype=np.int32)[:, None]
-        policies = examples.policies / examples.policies.sum(axis=1, keepdims=True, dtype="float32")
-        return np.hstack([shapes, status]), policies, examples.values
+        return np.hstack([shapes, status]), examples.probabilities(), examples.values
 
     def heads(self, inputs: Any, training: bool) -> tuple[Any, Any]:
         """What `evaluate_lines` computes from the table, in a form that has gradients."""

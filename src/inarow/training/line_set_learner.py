@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from inarow.data.games import Games, Kind, replay
+from inarow.data.games import Games, replay
 from inarow.errors import InputError
 from inarow.game.positions import after, to_boards
 from inarow.game.rules import Rules, name_of
@@ -49,7 +49,7 @@ class SetLineLearner(LineLearner):
         """The fullest open line of each of a winner's moves goes up, and a loser's down."""
         if not self.recipe.reinforcement:
             return
-        rules, counted = self.rules, games.played() & (games.kinds != Kind.OPENING)
+        rules, counted = self.rules, games.after_the_opening()
         positions = replay(rules, games)[:, :-1][counted]
         view, moves = view_of(rules, positions), games.moves[counted].astype(np.int64)
         taken = to_boards(rules, after(rules, positions, moves)).reshape(view.empty.shape) != 0

@@ -11,15 +11,16 @@ from pathlib import Path
 
 from inarow.data.games import Games
 from inarow.data.summary import Tally
-from inarow.errors import InputError, redact
+from inarow.errors import InputError
 from inarow.game.rules import Rules, name_of
 from inarow.jobs import Job, Runner
 from inarow.network import features
+from inarow.network.find import FindModel
 from inarow.network.model import Card, Parent, read_card
 from inarow.settings.training import Recipe
 from inarow.tables import join_rows
 from inarow.training.learner import LEARNERS, Learner
-from inarow.training.sources import Source
+from inarow.training.sources import PlayedGames, Source
 from inarow.training.targets import win_shares
 
 
@@ -32,16 +33,14 @@ class Training:
         recipe: Recipe,
         method: str,
         seed: int,
-        source: Source,
-        parent: Path | None,
+        find: FindModel,
+        stored: Source | None = None,
     ) -> None:
-        """`parent` is the folder of the model that `recipe.init_from` names."""
-        self._parent = None
-        if parent:
+        """`stored` has the games of a recipe with a `dataset`."""
+        self._parent, source = None, stored or PlayedGames(rules, recipe, seed, find)
+        if parent := find(rules, recipe.init_from) if recipe.init_from else None:
             recipe = _continuing(recipe, read_card(parent))
-            self._parent = Parent(
-                source=redact(str(recipe.init_from)), sha256=read_card(parent).sha256
-            )
+            self._parent = Parent(source=str(recipe.init_from), sha256=read_card(parent).sha256)
         self.rules, self.recipe, self.source = rules, recipe, source
         self._method, self._seed, self._games_hash = method, seed, hashlib.sha256()
         self.learner, self.tally = self._new_learner(), Tally(rules)
@@ -101,7 +100,7 @@ class Training:
             games=self.tally.summary().games,
             games_sha256=self._games_hash.hexdigest(),
             parent=parent,
-            settings=json.loads(redact(self.recipe.model_dump_json())),
+            settings=self.recipe.model_dump(),
         )
 
 

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from inarow.data.games import Games
 from inarow.data.play import play_games
 from inarow.game.rules import Rules
-from inarow.network.export import load_weights, save_model
+from inarow.network.export import assign_values, load_weights, save_model, values_of
 from inarow.network.model import Card
 from inarow.players.simple import BasicPlayer
 from inarow.settings.training import Recipe
 from inarow.training.fit import Fitter
 from inarow.training.networks import make_network
-from inarow.training.replay import Replay
+from inarow.training.replay import replay_for
 from inarow.training.sources import MakePlayer, searcher
 from inarow.training.targets import examples_for, examples_of
 
@@ -29,8 +29,7 @@ class NetworkLearner:
         self._rules, self._recipe, self._seed = rules, recipe, seed
         self._network = make_network(rules, recipe, seed)
         self._fitter = Fitter(rules, self._network, recipe)
-        # Stored games do not get better, so the old ones stay as useful as the new.
-        self._replay = Replay(rules, recipe.memory, 1.0 if recipe.dataset else recipe.window)
+        self._replay = replay_for(rules, recipe)
         # Typical positions, on which the quick network's 8-bit ranges are measured.
         games = play_games(rules, BasicPlayer(rules), None, recipe, 100, self._rng(0))
         self._held_out = examples_of(rules, games, 0)
@@ -63,13 +62,11 @@ class NetworkLearner:
         load_weights(self._network.model, model)
 
     def state(self) -> dict[str, NDArray]:
-        variables = enumerate(self._fitter.variables)
-        return {"sample": self._sample, **{f"variable_{i}": v.numpy() for i, v in variables}}
+        return {"sample": self._sample, **values_of(self._fitter.variables)}
 
     def restore(self, state: Mapping[str, NDArray]) -> None:
         self._sample = state["sample"]
-        for i, variable in enumerate(self._fitter.variables):
-            variable.assign(state[f"variable_{i}"])
+        assign_values(self._fitter.variables, state)
 
     def _rng(self, generation: int) -> np.random.Generator:
         # The last number sets these apart from the seeds of the shards.

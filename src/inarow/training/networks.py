@@ -93,8 +93,7 @@ class UsersNetwork:
             raise InputError(f"the architecture {recipe.architecture} fails: {problem}") from error
 
     def as_seen(self, examples: Examples) -> tuple[NDArray, Floats, Floats]:
-        policies = examples.policies / examples.policies.sum(axis=1, keepdims=True, dtype="float32")
-        return to_boards(self._rules, examples.positions), policies, examples.values
+        return to_boards(self._rules, examples.positions), examples.probabilities(), examples.values
 
     def heads(self, inputs: Any, training: bool) -> tuple[Any, Any]:
         return self._both_heads(inputs, self.model(inputs, training=training))

@@ -15,7 +15,7 @@ from inarow.jobs import CPU_CLOCK, Runner
 from inarow.network.find import FindModel, find_model
 from inarow.settings.training import Recipe
 from inarow.training.loop import Training
-from inarow.training.sources import PlayedGames, Source, StoredGames
+from inarow.training.sources import StoredGames
 
 
 class RecordedTraining:
@@ -30,13 +30,8 @@ class RecordedTraining:
         project: Path = Path(),
     ) -> None:
         """`project` has the stored games, for a recipe that learns from those."""
-        source: Source = (
-            StoredGames(rules, recipe, project)
-            if recipe.dataset
-            else PlayedGames(rules, recipe, run.seed, find)
-        )
-        parent = find(rules, recipe.init_from) if recipe.init_from else None
-        self._training = Training(rules, recipe, run.method, run.seed, source, parent)
+        source = StoredGames(rules, recipe, project) if recipe.dataset else None
+        self._training = Training(rules, recipe, run.method, run.seed, find, source)
         self.recipe, self._run = self._training.recipe, run
         stored = dataset_folder(recipe.dataset) if recipe.dataset else None
         self._dataset = project / stored if stored else run.games

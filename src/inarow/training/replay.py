@@ -4,6 +4,7 @@ import numpy as np
 
 from inarow.game.positions import empty_boards
 from inarow.game.rules import Rules
+from inarow.settings.training import Recipe
 from inarow.tables import take_rows
 from inarow.training.targets import Examples
 
@@ -28,3 +29,8 @@ class Replay:
         reach = min(self._capacity, max(1, round(self._window * self.added)))
         places = (self.added - 1 - rng.integers(reach, size=size)) % self._capacity
         return take_rows(self._ring, places)
+
+
+def replay_for(rules: Rules, recipe: Recipe) -> Replay:
+    # Stored games do not get better, so the old ones stay as useful as the new.
+    return Replay(rules, recipe.memory, 1.0 if recipe.dataset else recipe.window)

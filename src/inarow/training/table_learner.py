@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.data.games import Games, Kind, replay
+from inarow.data.games import Games, replay
 from inarow.game.rules import Rules
 from inarow.network.model import TABLE, Card, read_checked, write_card
 from inarow.network.table import PATTERN_TABLE, pack, unpack
@@ -30,7 +30,7 @@ class TableLearner:
         return partial(MctsPlayer, self._rules, self._recipe.sims, self._table)
 
     def take_in(self, games: Games) -> None:
-        counted = games.played() & (games.kinds != Kind.OPENING)
+        counted = games.after_the_opening()
         keys = keys_of(self._rules, self._table, replay(self._rules, games)[:, :-1][counted])
         self._add(Counts(keys, np.eye(3, dtype=np.int64)[outcomes_of(games)[counted] + 1]))
 

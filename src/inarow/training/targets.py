@@ -16,6 +16,9 @@ class Examples(NamedTuple):
     policies: NDArray[np.uint8]  # (n, moves) in proportion to the probabilities
     values: NDArray[np.float32]  # (n,)
 
+    def probabilities(self) -> NDArray[np.float32]:
+        return self.policies / self.policies.sum(axis=1, keepdims=True, dtype=np.float32)
+
 
 def examples_for(rules: Rules, recipe: Recipe, games: Games) -> Examples:
     if recipe.target == "winner":
@@ -28,7 +31,7 @@ def winners_moves(rules: Rules, games: Games) -> Examples:
 
     They are all of won games, so they can teach nothing about values, which are left at zero.
     """
-    won = games.played() & (games.kinds != Kind.OPENING) & (outcomes_of(games) == 1)
+    won = games.after_the_opening() & (outcomes_of(games) == 1)
     policies = POLICY_SCALE * np.eye(rules.moves, dtype=np.uint8)[games.moves[won]]
     return Examples(replay(rules, games)[:, :-1][won], policies, np.zeros(won.sum(), np.float32))
 
@@ -52,7 +55,7 @@ def win_shares(games: Games) -> dict[str, float]:
 
 def examples_of(rules: Rules, games: Games, hindsight: float) -> Examples:
     """One example for each of the player's own turns."""
-    ours = (games.kinds == Kind.BEST) | (games.kinds == Kind.EXPLORED)
+    ours = games.own_turns()
     positions = replay(rules, games)[:, :-1][ours]
     return Examples(positions, games.policies[ours], _value_targets(games, hindsight)[ours])
 
@@ -64,12 +67,12 @@ def _value_targets(games: Games, hindsight: float) -> NDArray[np.float32]:
     """
     targets = np.zeros(games.values.shape, np.float32)
     later = games.results.astype(np.float32)  # from the first player's side
-    known = games.results != UNFINISHED
+    known, own_turns = games.results != UNFINISHED, games.own_turns()
     for ply in reversed(range(games.moves.shape[1])):
         side, kinds = (-1) ** ply, games.kinds[:, ply]
         own = side * games.values[:, ply].astype(np.float32) / VALUE_SCALE
         blended = np.where(known & (kinds == Kind.BEST), own + hindsight * (later - own), own)
-        ours = (kinds == Kind.BEST) | (kinds == Kind.EXPLORED)
+        ours = own_turns[:, ply]
         later = np.where(ours, blended, later)
         known |= ours
         targets[:, ply] = side * later

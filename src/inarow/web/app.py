@@ -13,9 +13,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from inarow.errors import InputError
-from inarow.game.history import History, move_name, replay
 from inarow.game.notation import format_moves, parse_moves
 from inarow.game.rules import GAMES, name_of, rules_of
+from inarow.game.transcript import Transcript, move_name, transcript_of
 from inarow.jit import is_compiling
 from inarow.players.casual import Seat, ask
 from inarow.web import guards, insight
@@ -33,10 +33,10 @@ class Question(BaseModel):
     player: str = ""  # a key of the roster's
 
 
-Answer = Callable[[History, Roster, str], Json]
+Answer = Callable[[Transcript, Roster, str], Json]
 
 
-def make_app(start: History, seats: list[Seat], rng: np.random.Generator) -> Starlette:
+def make_app(start: Transcript, seats: list[Seat], rng: np.random.Generator) -> Starlette:
     """`start` and `seats` are what the page opens with, unless its link says otherwise."""
     game, models = name_of(start.rules), project_models()
     games = dict.fromkeys([*GAMES, game, *(card.game for card in models.values())])
@@ -47,24 +47,24 @@ def make_app(start: History, seats: list[Seat], rng: np.random.Generator) -> Sta
         "boards": [board_view(roster) for roster in rosters.values()],
     }
 
-    def choice(history: History, roster: Roster, key: str) -> Json:
-        if history.is_over:
+    def choice(transcript: Transcript, roster: Roster, key: str) -> Json:
+        if transcript.is_over:
             raise InputError("the game is over, so there is no move to choose")
-        choices = ask(roster.player(key), history.position, rng)
-        return {"move": move_name(history.rules, int(choices.moves[0]))}
+        choices = ask(roster.player(key), transcript.position, rng)
+        return {"move": move_name(transcript.rules, int(choices.moves[0]))}
 
-    def analysis(history: History, roster: Roster, key: str) -> Json:
-        return insight.analysis(history, roster.model(key) if key else None, rng)
+    def analysis(transcript: Transcript, roster: Roster, key: str) -> Json:
+        return insight.analysis(transcript, roster.model(key) if key else None, rng)
 
-    def review(history: History, roster: Roster, key: str) -> Json:
-        return insight.review(history, roster.model(key) if key else None, rng)
+    def review(transcript: Transcript, roster: Roster, key: str) -> Json:
+        return insight.review(transcript, roster.model(key) if key else None, rng)
 
     # Drawing has a queue of its own, so that an undo never waits for a search.
     drawing, thinking = guards.Queue(), guards.Queue()
     routes = [
         Route("/api/setup", lambda _: JSONResponse(setup)),
         Route("/api/status", lambda _: JSONResponse({"compiling": is_compiling()})),
-        _route("/api/position", lambda history, *_: position_view(history), rosters, drawing),
+        _route("/api/position", lambda transcript, *_: position_view(transcript), rosters, drawing),
         _route("/api/choice", choice, rosters, thinking),
         _route("/api/analysis", analysis, rosters, thinking),
         _route("/api/review", review, rosters, thinking),
@@ -83,8 +83,8 @@ def _route(path: str, answer: Answer, rosters: dict[str, Roster], queue: guards.
         if question.game not in rosters:
             raise InputError(f"{question.game!r} is not offered: choose from {', '.join(rosters)}")
         roster = rosters[question.game]
-        history = replay(roster.rules, parse_moves(roster.rules, question.moves))
-        return answer(history, roster, question.player)
+        transcript = transcript_of(roster.rules, parse_moves(roster.rules, question.moves))
+        return answer(transcript, roster, question.player)
 
     async def endpoint(request: Request) -> JSONResponse:
         guards.require_json(request)

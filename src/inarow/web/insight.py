@@ -3,17 +3,17 @@
 import numpy as np
 
 from inarow.errors import InputError
-from inarow.game.history import History, move_name
 from inarow.game.positions import Floats, Positions
+from inarow.game.transcript import Transcript, move_name
 from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.casual import ask, quick_depths
 from inarow.players.factory import make_player
+from inarow.players.names import SIMS
 from inarow.players.net import net_player
 from inarow.search.guided import Search, search
 from inarow.search.memory import new_memory
 from inarow.search.solver import has_solver
-from inarow.web.roster import SIMS
 from inarow.web.views import Json
 
 SOLVER = "perfect:exact=false"
@@ -21,47 +21,47 @@ REVIEW_SIMS = 12_000  # for all of a game's positions together
 CLEAR = 0.5  # an estimate beyond this counts as a win or a loss
 
 
-def analysis(history: History, model: Model | None, rng: np.random.Generator) -> Json:
+def analysis(transcript: Transcript, model: Model | None, rng: np.random.Generator) -> Json:
     """Each legal move's prior, value and verdict, for the mover. None where nobody can say."""
-    rules, position, best = history.rules, history.position, None
+    rules, position, best = transcript.rules, transcript.position, None
     columns = dict.fromkeys(("prior", "value", "verdict"), np.full(rules.moves, np.nan))
-    if model and not history.is_over:
+    if model and not transcript.is_over:
         columns["prior"] = ask(net_player(model, 0), position, rng).scores[0]
         columns["value"] = _search_values(model, position)
         best = move_name(rules, int(ask(net_player(model, SIMS), position, rng).moves[0]))
-    if has_solver(rules) and not history.is_over:
+    if has_solver(rules) and not transcript.is_over:
         columns["verdict"] = ask(make_player(rules, SOLVER), position, rng).scores[0]
     rows = [
         {"move": move_name(rules, move)} | {key: _plain(row[move]) for key, row in columns.items()}
-        for move in history.legal()
+        for move in transcript.legal()
     ]
     return {"moves": rows, "best": best}
 
 
-def review(history: History, model: Model | None, rng: np.random.Generator) -> Json:
+def review(transcript: Transcript, model: Model | None, rng: np.random.Generator) -> Json:
     """Finds the moves after which their player could expect a worse outcome than before."""
-    if not history.is_over:
+    if not transcript.is_over:
         raise InputError("only a finished game can be reviewed")
-    choices = ask(_reviewer(history, model), history.positions[:-1], rng)
-    values = np.append(choices.values, 0 if history.winner is None else -1)
+    choices = ask(_reviewer(transcript, model), transcript.positions[:-1], rng)
+    values = np.append(choices.values, 0 if transcript.winner is None else -1)
     before, after = _outcomes(values[:-1]), -_outcomes(values[1:])
     mistakes: list[Json] = [
         {
             "ply": ply,
             "before": int(before[ply]),
             "after": int(after[ply]),
-            "better": move_name(history.rules, int(choices.moves[ply])),
+            "better": move_name(transcript.rules, int(choices.moves[ply])),
         }
-        for ply, move in enumerate(history.moves)
+        for ply, move in enumerate(transcript.moves)
         if after[ply] < before[ply] and move != choices.moves[ply]
     ]
-    losing = [m["ply"] for m in mistakes if m["after"] == -1 and m["ply"] % 2 == history.turn]
+    losing = [m["ply"] for m in mistakes if m["after"] == -1 and m["ply"] % 2 == transcript.turn]
     return {
-        "exact": has_solver(history.rules),
+        "exact": has_solver(transcript.rules),
         # For the first player, before each move and at the end.
         "values": (values * (-1) ** np.arange(len(values))).round(3).tolist(),
         "mistakes": mistakes,
-        "lostAt": losing[-1] if losing and history.winner is not None else None,
+        "lostAt": losing[-1] if losing and transcript.winner is not None else None,
     }
 
 
@@ -77,12 +77,12 @@ def _plain(number: float) -> float | None:
     return None if np.isnan(number) else round(float(number), 4)
 
 
-def _reviewer(history: History, model: Model | None) -> Player:
-    rules = history.rules
+def _reviewer(transcript: Transcript, model: Model | None) -> Player:
+    rules = transcript.rules
     if has_solver(rules):
         return make_player(rules, SOLVER)
     if model:
-        return net_player(model, min(SIMS, REVIEW_SIMS // len(history.moves)))
+        return net_player(model, min(SIMS, REVIEW_SIMS // len(transcript.moves)))
     return make_player(rules, f"minimax:depth={quick_depths(rules)[1]}")
 
 

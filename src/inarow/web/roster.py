@@ -14,11 +14,11 @@ from inarow.network.model import CARD, Card, Model, read_card
 from inarow.players.base import Player
 from inarow.players.casual import Seat, has_champion, quick_depths
 from inarow.players.factory import make_player
+from inarow.players.names import SIMS
 from inarow.players.net import net_player
+from inarow.project import project_root
 from inarow.search.solver import has_solver
-from inarow.tracking.store import project_root
 
-SIMS = 600
 CHAMPIONS = {
     "net": ("Champion", SIMS),
     "net:sims=0": ("Champion, no search", 0),

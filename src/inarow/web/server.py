@@ -21,6 +21,8 @@ def serve(app: Starlette, port: int, open_browser: bool) -> None:
     except OSError as error:
         reason = os.strerror(error.errno or 0)
         raise InputError(f"cannot use port {port}: {reason}. Choose another with --port") from error
+    # asyncio sets this only on its own sockets, and without it every answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://{HOST}:{listener.getsockname()[1]}/"
     print(f"Play at {address} and stop the server with Ctrl-C.", flush=True)
     if open_browser and sys.stdout.isatty():

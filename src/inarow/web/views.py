@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from inarow.game.history import SIDES, History, move_name
 from inarow.game.notation import format_moves
 from inarow.game.rules import name_of
+from inarow.game.transcript import SIDES, Transcript, move_name
 from inarow.players.casual import house_player
 from inarow.search.solver import has_solver
 from inarow.web.roster import Roster
@@ -33,16 +33,16 @@ def board_view(roster: Roster) -> Json:
     }
 
 
-def position_view(history: History) -> Json:
-    rules = history.rules
+def position_view(transcript: Transcript) -> Json:
+    rules = transcript.rules
     return {
-        "text": format_moves(rules, history.moves),
-        "moves": [move_name(rules, move) for move in history.moves],
-        "turn": history.turn,
-        "over": bool(history.is_over),
-        "winner": history.winner,
-        "owners": history.owners(),
-        "lastCell": next(reversed(history.played_cells()), None),
-        "winningCells": history.winning_cells(),
-        "landings": {move_name(rules, m): cell for m, cell in history.landing_cells().items()},
+        "text": format_moves(rules, transcript.moves),
+        "moves": [move_name(rules, move) for move in transcript.moves],
+        "turn": transcript.turn,
+        "over": bool(transcript.is_over),
+        "winner": transcript.winner,
+        "owners": transcript.owners(),
+        "lastCell": next(reversed(transcript.played_cells()), None),
+        "winningCells": transcript.winning_cells(),
+        "landings": {move_name(rules, m): cell for m, cell in transcript.landing_cells().items()},
     }

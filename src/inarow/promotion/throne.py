@@ -17,7 +17,7 @@ from inarow.network.find import CHAMPION, PROMOTION_FILES, successor_folder
 from inarow.promotion.evidence import EVIDENCE, Evidence, read_evidence
 
 
-class Seat:
+class Throne:
     def __init__(self, project: Path, board: str) -> None:
         self.folder = project / CHAMPION / board
         self._files = project / PROMOTION_FILES
@@ -29,7 +29,7 @@ class Seat:
     def held(self) -> Iterator[None]:
         """Waits for other promotions, and completes one that was killed. All else needs this."""
         with FileLock(untracked_folder(self._files) / "lock"):
-            self._seat_successor()
+            self._crown_successor()
             try:
                 yield
             finally:
@@ -54,7 +54,7 @@ class Seat:
         _write_to_disk(self._draft / EVIDENCE, f"{evidence.model_dump_json(indent=2)}\n".encode())
         _write_to_disk(self._unfinished, evidence.candidate.encode())
         _move(self._draft, self._successor)
-        self._seat_successor()
+        self._crown_successor()
 
     def unfinished(self) -> Evidence | None:
         """Of a promotion that took effect, but was killed before it could say so."""
@@ -66,7 +66,7 @@ class Seat:
     def finish(self) -> None:
         self._unfinished.unlink()
 
-    def _seat_successor(self) -> None:
+    def _crown_successor(self) -> None:
         if not self._successor.exists():
             return
         if self.folder.exists():

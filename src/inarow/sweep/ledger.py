@@ -20,7 +20,7 @@ SILENCE_SECONDS = 300  # after which another machine's trial counts as killed
 OWNER = "owner"  # a running trial's process, and when that last showed life
 
 
-class Book:
+class Ledger:
     def __init__(self, folder: Path, url: str | None, name: str, about: dict[str, Any]) -> None:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         # SQLite cannot lock a row, so without this two workers could take the same trial.

@@ -10,7 +10,7 @@ from inarow.players.factory import make_player
 from inarow.tracking.locate import locate_model
 
 
-class Seat:
+class Guest:
     def __init__(self, rules: Rules, player: str | Player, seed: int) -> None:
         if isinstance(player, str):
             player = make_player(rules, player, locate_model)

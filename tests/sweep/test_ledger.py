@@ -7,25 +7,25 @@ from optuna.distributions import FloatDistribution
 from inarow.errors import InputError
 from inarow.processes import label_of
 from inarow.sweep.attempt import Outcome
-from inarow.sweep.book import OWNER, SILENCE_SECONDS, Book
+from inarow.sweep.ledger import OWNER, SILENCE_SECONDS, Ledger
 from inarow.sweep.sweep import Sweep
 
 SPACE = {"x": FloatDistribution(0, 1)}
 
 
-def book_in(folder):
-    return Book(folder, None, "study", {})
+def ledger_in(folder):
+    return Ledger(folder, None, "study", {})
 
 
 def test_workers_share_out_the_trials_and_repeat_none(tmp_path):
     def work(_):
-        book = book_in(tmp_path)
-        while trial := book.take(12, SPACE):
-            book.finish(trial, Outcome(curve={100: trial.params["x"]}))
+        ledger = ledger_in(tmp_path)
+        while trial := ledger.take(12, SPACE):
+            ledger.finish(trial, Outcome(curve={100: trial.params["x"]}))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
-    values = [trial.value for trial in book_in(tmp_path).study.trials]
+    values = [trial.value for trial in ledger_in(tmp_path).study.trials]
     assert len(set(values)) == len(values) == 12
 
 
@@ -40,20 +40,20 @@ def test_workers_share_out_the_trials_and_repeat_none(tmp_path):
     ids=["alive here", "dead here", "alive elsewhere", "silent elsewhere"],
 )
 def test_a_killed_trial_runs_again_as_itself(owner, silence, is_taken_over, tmp_path):
-    first = book_in(tmp_path).take(1, SPACE)
+    first = ledger_in(tmp_path).take(1, SPACE)
     first.set_user_attr(OWNER, (owner, time.time() - silence))
-    again = book_in(tmp_path).take(1, SPACE)
+    again = ledger_in(tmp_path).take(1, SPACE)
     assert (again and (again.number, again.params)) == (
         (0, first.params) if is_taken_over else None
     )
 
 
 def test_closing_puts_unfinished_trials_back(tmp_path):
-    book = book_in(tmp_path)
-    trial = book.take(1, SPACE)
-    book.close()
-    assert book.finish(trial, Outcome(state="fail")) is None
-    assert [trial.state.name for trial in book.study.trials] == ["WAITING"]
+    ledger = ledger_in(tmp_path)
+    trial = ledger.take(1, SPACE)
+    ledger.close()
+    assert ledger.finish(trial, Outcome(state="fail")) is None
+    assert [trial.state.name for trial in ledger.study.trials] == ["WAITING"]
 
 
 def test_a_changed_space_budget_or_setting_is_another_study(settings_with, tiny_recipe, tmp_path):
@@ -75,4 +75,4 @@ def test_a_changed_space_budget_or_setting_is_another_study(settings_with, tiny_
 
 def test_a_storage_that_does_not_open_is_named(tmp_path):
     with pytest.raises(InputError, match="cannot open the storage"):
-        Book(tmp_path, "no url", "study", {})
+        Ledger(tmp_path, "no url", "study", {})

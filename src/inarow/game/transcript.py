@@ -28,7 +28,7 @@ EMPTY = -1
 
 
 @dataclass(frozen=True)
-class History:
+class Transcript:
     rules: Rules
     moves: tuple[int, ...]
     positions: Positions  # before each move, and then the present one
@@ -54,11 +54,13 @@ class History:
         moves = np.flatnonzero(legal_moves(self.rules, self.position)[0])
         return [] if self.is_over else moves.tolist()
 
-    def play(self, move: int) -> "History":
+    def play(self, move: int) -> "Transcript":
         if move not in self.legal():
             position_after(self.rules, [*self.moves, move])  # raises, and says why
         position = after(self.rules, self.position, np.array([move]))
-        return History(self.rules, (*self.moves, move), np.concatenate([self.positions, position]))
+        return Transcript(
+            self.rules, (*self.moves, move), np.concatenate([self.positions, position])
+        )
 
     def owners(self) -> list[int]:
         """The side that holds each cell, or `EMPTY`."""
@@ -91,12 +93,12 @@ class History:
         return ((self._boards(later) != 0) & (self._boards(earlier) == 0)).argmax(axis=1).tolist()
 
 
-def replay(rules: Rules, moves: Iterable[int] = ()) -> History:
+def transcript_of(rules: Rules, moves: Iterable[int] = ()) -> Transcript:
     """Unlike a position to analyse, this may be a finished game."""
-    history = History(rules, (), empty_boards(1, rules))
+    transcript = Transcript(rules, (), empty_boards(1, rules))
     for move in moves:
-        history = history.play(move)
-    return history
+        transcript = transcript.play(move)
+    return transcript
 
 
 def move_name(rules: Rules, move: int) -> str:

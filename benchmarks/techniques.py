@@ -1,0 +1,105 @@
+"""What each technique is worth: short self-play runs of equal CPU time, each with one left out.
+
+Run `python -m benchmarks.techniques`. Most are no settings, so this patches them out of the code.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from inarow.evaluation.exam import Exam
+from inarow.evaluation.exam_making import make_exam
+from inarow.game.lines import line_cells
+from inarow.game.positions import Floats
+from inarow.game.rules import CONNECT_FOUR
+from inarow.jobs import run_in_threads
+from inarow.network.find import find_model
+from inarow.network.tensorflow import keras
+from inarow.players.net import SearchPlayer
+from inarow.search.guided import Evaluate, Findings, Search
+from inarow.settings.training import Recipe
+from inarow.sweep.budget import train_within
+from inarow.training.loop import Training
+from inarow.training.networks import UsersNetwork
+
+SMALL = {"games": 1000, "steps": 32}
+SIMS = 100
+NOTHING = "nothing"
+
+# A key with a dot is patched, and any other is a setting.
+IN_TRAINING: dict[str, dict[str, Any]] = {
+    NOTHING: {},
+    "features for open lines": {
+        "inarow.network.features.line_cells": lambda rules: line_cells(rules)[:0]
+    },
+    "squaring the first layer": {"keras.layers.Multiply": lambda **how: keras.layers.Add(**how)},
+    "Muon, for Adam at 0.003": {"optimizer": "adam", "learning_rate": 0.003},
+    "fitting in bfloat16": {
+        f"inarow.{module}.FAST_FLOAT": "float32"
+        for module in ("network.architecture", "training.fit", "training.networks")
+    },
+    "playing with 8-bit weights": {
+        "inarow.training.networks.BuiltInNetwork.copy_to_play": UsersNetwork.copy_to_play
+    },
+    "remembering evaluations": {"inarow.training.sources.MEMORY_BITS": 0},
+    "random openings": {"opening_plies": 0},
+    "stopping clear games early": {"stop_chance": 0.0},
+}
+
+
+@contextmanager
+def train(changes: dict[str, Any], seed: int, seconds: float) -> Iterator[tuple[Evaluate, int]]:
+    """Gives the network and its number of games, while the patches still hold."""
+    recipe = Recipe(**SMALL, **{key: value for key, value in changes.items() if "." not in key})
+    with ExitStack() as patches:
+        for target in filter(lambda key: "." in key, changes):
+            patches.enter_context(patch(target, changes[target]))
+        training = Training(CONNECT_FOUR, recipe, "benchmark", seed, find_model)
+        list(train_within(training, seconds))
+        yield training.learner.player()().evaluate, training.tally.summary().games
+
+
+def errors(evaluate: Evaluate, exam: Exam, search: Search) -> tuple[float, float]:
+    """The value's mean squared error, and the mistakes in percent."""
+    seeds = np.arange(len(exam.positions))
+    choices = SearchPlayer(CONNECT_FOUR, evaluate, search).choose(exam.positions, seeds)
+    values = evaluate(exam.positions)[1]
+    return ((values - exam.best()) ** 2).mean(), 100 * (exam.losses(choices) > 0).mean()
+
+
+def by_visits(found: Findings) -> Floats:
+    """The usual choice: the most visited move, unless a proof says otherwise."""
+    return found.visits + 2 * SIMS * found.proven * found.means
+
+
+def measure(seeds: int, seconds: float) -> dict[str, list[tuple]]:
+    exam, rows = make_exam(CONNECT_FOUR, "validation", 500, 0, run_in_threads), defaultdict(list)
+    for seed in range(seeds):
+        for name, changes in IN_TRAINING.items():
+            with train(changes, seed, seconds) as (evaluate, games):
+                rows[name].append((games, *errors(evaluate, exam, Search(SIMS))))
+                if name != NOTHING:
+                    continue
+                found = errors(evaluate, exam, Search(SIMS, temperature=1.0))
+                rows["at play time: a flatter policy"].append((games, *found))
+                with patch("inarow.players.net._scores", by_visits):
+                    found = errors(evaluate, exam, Search(SIMS))
+                rows["at play time: picking by value, for visits"].append((games, *found))
+    return rows
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=15)
+    given = parser.parse_args()
+    print("| left out | games | value error | mistakes, % |\n|---|--:|--:|--:|")
+    for name, runs in measure(given.seeds, given.seconds).items():
+        (games, error, mistakes), (_, spread, range_) = np.mean(runs, 0), np.ptp(runs, 0) / 2
+        cells = f"{games:,.0f} | {error:.3f} ± {spread:.3f} | {mistakes:.2f} ± {range_:.2f}"
+        print(f"| {name} | {cells} |")
