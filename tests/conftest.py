@@ -1,6 +1,8 @@
 """Fixtures that tests of several packages share. TensorFlow loads only for those that train."""
 
+import re
 import signal
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +49,17 @@ TINY_RECIPE = {
 class Trained(NamedTuple):
     run: Run
     recipe: Recipe
+
+
+@pytest.fixture(scope="session")
+def example():
+    """The first block of code in that language below a heading of the manual."""
+
+    def find(page, heading, language):
+        text = (Path(__file__).parents[1] / "docs" / page).read_text("utf-8")
+        return re.search(f"# {heading}\n.*?```{language}\n(.*?)```", text, re.S)[1]
+
+    return find
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,21 @@ def test_the_settings_page_matches_the_schema():
     assert (DOCS / "settings.md").read_text(encoding="utf-8") == page
 
 
-def test_the_python_example_runs(capsys):
-    example = re.search(r"```python\n(.*?)```", (DOCS / "playing.md").read_text("utf-8"), re.S)
-    exec(example[1], {})
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+        return {"", *(re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings)}
+
+    for page in (DOCS.parent / "README.md", *DOCS.glob("*.md")):
+        for name, anchor in re.findall(r"\]\(([^)#]*)#?(.*?)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (
+                page,
+                name,
+                anchor,
+            )
+
+
+def test_the_python_example_runs(capsys, example):
+    exec(example("playing.md", "Python", "python"), {})
     assert capsys.readouterr().out.splitlines()[-1].startswith("1 [18, ")

@@ -1,26 +1,20 @@
-"""The examples of docs/own.md, through the pipeline."""
+"""The examples of docs/methods.md, through the pipeline."""
 
 import json
-import re
-from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
-PAGE = (Path(__file__).parents[2] / "docs/own.md").read_text("utf-8")
-
-
-def example(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.S)[1]
-
 
 @pytest.fixture(scope="module")
-def project(new_project):
+def project(new_project, example):
     project = new_project()
     (project.folder / "games").mkdir()
-    (project.folder / "games/club.csv").write_text(example("csv"))
-    (project.folder / "my_players.py").write_text(example("python"))
-    project.replace(**YAML().load(example("yaml")))
+    (project.folder / "games/club.csv").write_text(example("methods.md", "Your own games", "csv"))
+    (project.folder / "my_players.py").write_text(
+        example("methods.md", "Your own player", "python")
+    )
+    project.replace(**YAML().load(example("methods.md", "Your own games", "yaml")))
     project.edit("[random, basic, ", '["python:my_players:central", ')
     project.repro("train@club")
     return project

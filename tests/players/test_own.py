@@ -1,13 +1,10 @@
-import re
 import sys
-from pathlib import Path
 
 import pytest
 
 import inarow
 from inarow.errors import InputError
 
-PAGE = (Path(__file__).parents[2] / "docs/own.md").read_text("utf-8")
 MORE = """
 def above_the_opponent(board, moves, rng):
     return int((board[-1] == -1).argmax())
@@ -21,8 +18,10 @@ def broken(board, moves, rng):
 
 
 @pytest.fixture(autouse=True)
-def my_players(tmp_path, monkeypatch):
-    (tmp_path / "my_players.py").write_text(re.search(r"```python\n(.*?)```", PAGE, re.S)[1] + MORE)
+def my_players(tmp_path, monkeypatch, example):
+    (tmp_path / "my_players.py").write_text(
+        example("methods.md", "Your own player", "python") + MORE
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     yield
@@ -30,7 +29,7 @@ def my_players(tmp_path, monkeypatch):
 
 
 def test_the_example_plays_the_same_match_every_time():
-    a, b = re.search(r"inarow match (\S+) (\S+)", PAGE).groups()
+    a, b = "python:my_players:central", "random"
     assert inarow.match(a, b).score > 0.7
     assert inarow.match(a, b) == inarow.match(a, b)
 

@@ -1,7 +1,5 @@
 import pickle
-import re
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,7 +19,6 @@ from inarow.training.networks import make_network
 from inarow.training.recording import RecordedTraining
 
 RULES = CONNECT_FOUR
-PAGE = (Path(__file__).parents[2] / "docs" / "architectures.md").read_text(encoding="utf-8")
 MANY_LAYERS = """
 import keras
 from keras import layers as L
@@ -47,10 +44,10 @@ def module(tmp_path, monkeypatch):
 
 
 def test_the_example_in_the_docs_learns_and_plays_without_its_code(
-    module, train, tiny_recipe, tmp_path
+    module, train, tiny_recipe, tmp_path, example
 ):
     code, settings = (
-        re.search(f"```{kind}\n(.*?)```", PAGE, re.S)[1] for kind in ("python", "yaml")
+        example("methods.md", "Your own network", kind) for kind in ("python", "yaml")
     )
     module(code)
     method = YAML(typ="safe").load(settings)["methods"]["convolutional"]

@@ -49,7 +49,7 @@ class Recipe(Variety):
     ] = "network"
     """What learns: a network, or a table or line network from [the studies](studies.md)."""
     dataset: Annotated[str, Field(min_length=1)] | None = None
-    """Play no games, but learn from `minimax_games`, or from [a file of yours](own.md#games)."""
+    """Learn from stored games: `minimax_games`, or [your file](methods.md#your-own-games)."""
     teacher: PlayerName | None = None
     """A player that plays the games in the network's place."""
     opponent: PlayerName | None = None
@@ -84,7 +84,7 @@ class Recipe(Variety):
     """The most positions kept for fitting, at 27 bytes each in Connect Four."""
 
     architecture: Annotated[str, AfterValidator(_import_path)] | None = None
-    """[Your own Keras network](architectures.md), as `module:function`, in place of inarow's."""
+    """[Your own Keras network](methods.md#your-own-network), as `module:function`."""
     layers: Annotated[
         list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=32)
     ] = Field(default=[192, 128, 128])

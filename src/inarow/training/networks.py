@@ -74,7 +74,7 @@ class BuiltInNetwork:
 
 
 class UsersNetwork:
-    """Sees the plain board. docs/architectures.md says what the user's function must return."""
+    """Sees the plain board. docs/methods.md says what the user's function must return."""
 
     def __init__(self, rules: Rules, recipe: Recipe, seed: int) -> None:
         self._rules = rules
