@@ -2,5 +2,9 @@
 
 import gc
 
+from inarow.interrupts import heed_ctrl_c
+
+heed_ctrl_c()  # now, since importing a stage takes seconds
+
 # A stage's libraries make millions of lasting objects, and sweeping them often slows its start.
 gc.set_threshold(200_000)

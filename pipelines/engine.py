@@ -40,6 +40,7 @@ def run_stage(
     """
     end_with(command_label())
     os.environ.update(QUIET | dict(os.environ))
+    import httpx
     from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 
     def run() -> None:
@@ -47,8 +48,14 @@ def run_stage(
         with temporary_settings({PREFECT_API_URL: url}):
             prepare()
             _check_server()
-            _close_killed_runs()
-            _run_flow(name, run_name or name, body, threads or worker_count())
+            try:
+                _close_killed_runs()
+                _run_flow(name, run_name or name, body, threads or worker_count())
+            except httpx.HTTPError as error:
+                reason = str(error).partition(" - ")[0]
+                raise InputError(
+                    f"Prefect's server is gone, or its disk is full: {reason}"
+                ) from error
 
     run_command(run)
     gc.freeze()  # spares the exit its last sweeps

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import inarow
-from inarow.sources import imported_modules
+from inarow.sources import source_files
 
 CALLEE = """
 from inarow.jit import inline
@@ -31,7 +31,7 @@ def package(tmp_path):
     """A copy of the package to edit, with only what caching needs."""
     folder = tmp_path / "inarow"
     folder.mkdir()
-    for name in ("__init__.py", "sources.py", "jit.py"):
+    for name in ("__init__.py", "hashes.py", "sources.py", "jit.py"):
         shutil.copy(Path(inarow.__file__).with_name(name), folder)
     return folder
 
@@ -44,7 +44,7 @@ def output_of(script, package):
 
 
 def test_finds_our_imports_at_any_depth_and_no_others():
-    modules = imported_modules("inarow.players.minimax")
+    modules = source_files("inarow.players.minimax")
     assert {"inarow", "inarow.search.minimax", "inarow.game.bits", "inarow.jit"} <= set(modules)
     assert all(module.startswith("inarow") for module in modules)
     assert "inarow.training.loop" not in modules

@@ -1,55 +1,75 @@
-"""Which of our source files a module runs, so that caches can be keyed on code."""
+"""Which source files a module runs, so that caches can be keyed on code.
+
+Nothing here imports the module, as that can take seconds.
+"""
 
 import ast
-import hashlib
+from collections.abc import Callable, Iterator
 from functools import cache
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
+
+from inarow.hashes import hash_of_files
 
 PACKAGES = ("inarow", "inarow_pipelines")
 
+# From a top-level name to where it may lie: a package's folders, or a module's file without `.py`.
+Homes = Callable[[str], list[Path]]
 
-def imported_modules(*modules: str) -> list[str]:
-    """The given modules and all of ours that they import, at any depth, late imports included."""
-    found: set[str] = set()
-    pending = list(modules)
+
+def installed(package: str) -> list[Path]:
+    if not (spec := find_spec(package)):
+        return []
+    places = spec.submodule_search_locations or filter(None, [spec.origin])
+    return [Path(place.removesuffix(".py")) for place in places]
+
+
+@cache
+def _ours(package: str) -> list[Path]:
+    return installed(package) if package in PACKAGES else []
+
+
+def source_files(module: str, homes: Homes = _ours) -> dict[str, Path]:
+    """Of the module and all that it imports from those homes, at any depth, late imports too."""
+    found, seen, pending = {}, set(), [module]
     while pending:
-        module = pending.pop()
-        if module not in found:
-            found.add(module)
-            pending += _direct_imports(module)
-    return sorted(found)
-
-
-def fingerprint(*modules: str) -> str:
-    """A hash that changes when any code that the modules import does."""
-    text = "\0".join(_source(module) for module in imported_modules(*modules))
-    return hashlib.sha256(text.encode()).hexdigest()
+        if (name := pending.pop()) not in seen:
+            seen.add(name)
+            if file := _file(name, homes):
+                found[name] = file
+                pending += _imports(name, file, file.read_bytes())
+    return dict(sorted(found.items()))
 
 
 @cache
-def _file(module: str) -> Path | None:
-    """Finds a module without importing it, as that can take seconds."""
+def fingerprint(module: str) -> str:
+    """A hash that changes when any of our code that the module imports does."""
+    return hash_of_files(*source_files(module).values())
+
+
+def _file(module: str, homes: Homes) -> Path | None:
     package, *parts = module.split(".")
-    spec = find_spec(package) if package in PACKAGES else None
-    if spec is None or spec.origin is None:
-        return None
-    path = Path(spec.origin).parent.joinpath(*parts)
-    return next((f for f in (path / "__init__.py", path.with_suffix(".py")) if f.is_file()), None)
+    stems = (home.joinpath(*parts) for home in homes(package))
+    files = (file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")))
+    return next((file for file in files if file.is_file()), None)
 
 
 @cache
-def _source(module: str) -> str:
-    file = _file(module)
-    return file.read_text(encoding="utf-8") if file else ""
-
-
-@cache
-def _direct_imports(module: str) -> list[str]:
-    names = [module.rpartition(".")[0]]
-    for node in ast.walk(ast.parse(_source(module))):
+def _imports(module: str, file: Path, source: bytes) -> list[str]:
+    """With the names that it takes from modules, since those may be modules too."""
+    parent = module.rpartition(".")[0]
+    package, names = module if file.name == "__init__.py" else parent, [parent or module]
+    for node in _statements(ast.parse(source, file)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return [name for name in names if _file(name)]
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    return names
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _statements(child)

@@ -75,10 +75,9 @@ def test_a_full_disk_costs_no_training(small_project, unbroken, small_disk):
             with suppress(OSError):
                 filler.write_bytes(bytes(2**27))
             complaint = process.communicate()[1]
-        print(complaint)
         assert process.returncode != 0
         assert "No space left" in complaint or "disk is full" in complaint
-        assert "Traceback" not in complaint
+        assert "Traceback" not in complaint, complaint
         project.wait_for(lambda: not project.processes())
         filler.unlink()
         (project.folder / ".dvc/tmp/rwlock").unlink()

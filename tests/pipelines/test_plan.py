@@ -9,7 +9,7 @@ import pytest
 
 from inarow.errors import InputError
 from inarow.params import load_settings
-from inarow.sources import imported_modules
+from inarow.sources import source_files
 from inarow_pipelines.plan import plan, plan_stages, plan_training
 
 ROOT = Path(__file__).parents[2]
@@ -92,10 +92,10 @@ def test_a_source_file_changes_only_the_plans_that_use_it(project, file, affecte
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_plan_covers_all_that_its_stage_really_imports(stage):
     """Imports all that the plan names, late imports too, and sees what Python has then loaded."""
-    covered = imported_modules(f"inarow_pipelines.{stage}")
+    covered = source_files(f"inarow_pipelines.{stage}")
     script = f"import sys, json, {', '.join(covered)}; print(json.dumps(list(sys.modules)))"
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert sorted(name for name in loaded if name.startswith("inarow")) == covered
+    assert sorted(name for name in loaded if name.startswith("inarow")) == list(covered)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -125,14 +124,6 @@ def test_a_champion_copied_in_by_hand_is_named_and_can_be_replaced(project, mode
 def test_bad_input(project, words):
     outcome = project.promote(*words)
     assert (outcome.status, outcome.out) == (2, "")
-
-
-def test_the_first_format_of_evidence_still_opens(tmp_path):
-    shutil.copy(Path(__file__).with_name("evidence-1.json"), tmp_path / "evidence.json")
-    evidence = read_evidence(tmp_path)
-    assert evidence.candidate.startswith("76321f63")
-    assert evidence.line == {evidence.candidate: None}
-    assert len([floor for floor in evidence.floors if floor.is_met]) == 7
 
 
 def test_the_shipped_champions_came_through_the_gate():

@@ -6,12 +6,18 @@ from pathlib import Path
 import pytest
 
 from inarow.data.dataset import read_dataset
+from inarow.data.runs import History
+from inarow.evaluation.exam_files import read_exam
 from inarow.game.positions import empty_boards
-from inarow.game.rules import CONNECT_FOUR
-from inarow.network.model import Model
+from inarow.game.rules import CONNECT_FOUR, rules_of
+from inarow.network.model import TABLE, Model, read_checked
+from inarow.network.table import unpack
+from inarow.promotion.evidence import read_evidence
+from inarow.study.results import Results
 from inarow.sweep.ledger import Ledger
 
 HERE = Path(__file__).parent
+TICTACTOE = rules_of("tictactoe")
 
 
 def test_games_in_format_1():
@@ -33,3 +39,29 @@ def test_a_sweep_in_format_1(tmp_path):
     shutil.copy(HERE / "sweeps.db", tmp_path)
     ledger = Ledger(tmp_path, None, "connect4-self_play-009b009e0e4f", {})
     assert [trial.value for trial in ledger.complete()] == pytest.approx([8 / 60, 10 / 60])
+
+
+def test_an_exam_and_a_line_network_in_format_1():
+    exam = read_exam(TICTACTOE, HERE / "exam.jsonl")
+    assert (len(exam.moves), exam.moves[0], exam.best()[0]) == (10, "c3 a3", 1)
+    logits, values = Model(HERE / "lines", TICTACTOE).evaluate(exam.positions)
+    assert [logits.sum(), values.sum()] == pytest.approx([-10.9542, 0.7036], abs=1e-3)
+
+
+def test_a_table_in_format_1():
+    assert Model(HERE / "table", TICTACTOE).table
+    counts = unpack(read_checked(HERE / "table", TABLE))
+    assert (len(counts.keys), counts.outcomes.sum(axis=0).tolist()) == (249, [100, 82, 138])
+
+
+def test_a_history_and_a_studys_results_in_format_1():
+    assert History.model_validate_json((HERE / "history.json").read_bytes()).summary.draws == 57
+    results = Results.model_validate_json((HERE / "results.json").read_bytes())
+    assert results.figures()["Wins/best"] == 0.75
+
+
+def test_evidence_in_format_1():
+    evidence = read_evidence(HERE)
+    assert evidence.candidate.startswith("76321f63")
+    assert evidence.line == {evidence.candidate: None}
+    assert len([floor for floor in evidence.floors if floor.is_met]) == 7

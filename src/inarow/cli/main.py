@@ -9,6 +9,7 @@ import sys
 from importlib import import_module
 
 from inarow.errors import run_command
+from inarow.interrupts import heed_ctrl_c
 
 COMMANDS = {
     "init": "start a project in this folder",
@@ -25,6 +26,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> None:
+    heed_ctrl_c()
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="inarow",

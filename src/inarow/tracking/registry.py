@@ -11,7 +11,7 @@ import pandas as pd
 
 from inarow.game.rules import rules_of
 from inarow.network.model import read_card
-from inarow.sources import imported_modules
+from inarow.sources import source_files
 from inarow.tracking import answers
 from inarow.tracking.runs import Tracker
 
@@ -67,9 +67,7 @@ def register(tracker: Tracker, folder: Path, run_id: str) -> str:
 
 def _copy_code(folder: Path) -> Path:
     """Copies just the modules that answering imports."""
-    for module in imported_modules(answers.__name__):
-        path = PACKAGE.parent.joinpath(*module.split("."))
-        file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    for file in source_files(answers.__name__).values():
         copy = folder / file.relative_to(PACKAGE.parent)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
