@@ -9,11 +9,13 @@ from inarow.game.rules import Rules
 from inarow.network.architecture import HEAD
 from inarow.network.tensorflow import FAST_FLOAT, keras, tf
 from inarow.settings.training import Recipe
+from inarow.tables import take_rows
 from inarow.training.networks import Fittable
 from inarow.training.replay import Replay
 from inarow.training.targets import Examples
 
 DIVERGED = "training diverged (the loss is NaN): lower learning_rate"
+VALIDATION_SIZE = 2048
 WARM_UP_STEPS = 30
 DECAY_SHARE = 0.7  # Muon's learning rate falls to zero over this last share of the run
 
@@ -82,7 +84,10 @@ class Fitter:
         return _named("train", losses)
 
     def validate(self, examples: Examples) -> dict[str, float]:
-        return _named("validation", self._measure(*self._tensors(examples)).numpy())
+        # Always as many, since TensorFlow keeps megabytes for each size of batch that it has seen.
+        rows = np.arange(VALIDATION_SIZE) * len(examples.values) // VALIDATION_SIZE
+        batch = self._tensors(take_rows(examples, rows))
+        return _named("validation", self._measure(*batch).numpy())
 
     def _tensors(self, examples: Examples) -> list[Any]:
         return [tf.constant(array) for array in self._network.as_seen(examples)]
