@@ -50,7 +50,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("plain:", "../up:", "methods.../up"),
         ("plain:", "untrained:", "methods.untrained"),
         ("plain:", "deep:", "duplicate key"),
-        ("sims: 50", "init_from: 'ftp://ada:hunter2@host/m'", r"credentials in .ftp://\*\*\*@host"),
+        ("sims: 50", "init_from: 'ftp://ada:hunter2@host/m'", "line 6 has a URL with credentials"),
     ],
 )
 def test_a_wrong_param_is_named(tmp_path, old, new, message):

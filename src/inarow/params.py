@@ -1,6 +1,7 @@
 """Reading params.yaml into checked settings."""
 
 import difflib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -34,20 +35,25 @@ def load_settings(file: Path = PARAMS) -> Settings:
 def read_yaml(file: Path) -> dict[str, Any]:
     try:
         # YAML 1.2, as DVC reads it: 1e-3 is a number.
-        params = YAML(typ="safe", pure=True).load(file.read_bytes())
+        params = YAML(typ="safe", pure=True).load(content := file.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from error
     except YAMLError as error:
         raise InputError(f"{file} is not valid YAML: {error}") from error
     if not isinstance(params, dict):
         raise InputError(f"{file} must hold `key: value` lines")
-    # Settings go on into git, DVC's cache, models, reports and MLflow.
-    if secret := next((word for word in str(params).split() if redact(word) != word), None):
-        raise InputError(
-            f"{file} has credentials in {redact(secret)}: give them in the environment instead, "
-            "as in MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD"
-        )
+    _refuse_credentials(file, content.decode(errors="replace"))
     return params
+
+
+def _refuse_credentials(file: Path, text: str) -> None:
+    """Settings go on into git, DVC's cache, models, reports and MLflow."""
+    for number, line in enumerate(text.splitlines(), 1):
+        if redact(setting := re.sub(r"(^|\s)#.*", "", line)) != setting:
+            raise InputError(
+                f"{file}, line {number} has a URL with credentials: give them in the environment, "
+                "as in MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD"
+            )
 
 
 def merged(base: Any, changes: Any) -> Any:

@@ -87,6 +87,16 @@ def test_a_run_that_breaks_off_again_and_again_ends_in_the_same_bytes(train, tin
     assert hashes(broken) == hashes(whole)
 
 
+def test_a_damaged_state_is_named_and_not_resumed(train, tiny_recipe, tmp_path):
+    recipe, run = tiny_recipe(generations=2, games=100, steps=1), Run(tmp_path, "tiny", 1)
+    generations = RecordedTraining(RULES, recipe, run).generations(run_in_threads)
+    next(generation for generation in generations if generation.number == 1)
+    state = run.folder / "state.npz"
+    state.write_bytes(state.read_bytes()[:-100])
+    with pytest.raises(InputError, match=r"state\.npz is damaged"):
+        train(tmp_path, recipe)
+
+
 def test_the_seed_alone_decides_every_byte(train, tiny_recipe, tmp_path, monkeypatch):
     monkeypatch.setattr(play, "GAMES_PER_SHARD", 40)
     recipe = tiny_recipe(generations=3, games=120, steps=5, sims=8, layers=[16])

@@ -43,7 +43,7 @@ class Games(NamedTuple):
         return np.arange(self.moves.shape[1]) < self.lengths[:, None]
 
     def after_the_opening(self) -> NDArray[np.bool_]:
-        return self.kinds != Kind.OPENING
+        return self.played() & (self.kinds != Kind.OPENING)
 
     def own_turns(self) -> NDArray[np.bool_]:
         return (self.kinds == Kind.BEST) | (self.kinds == Kind.EXPLORED)

@@ -12,7 +12,7 @@ from inarow.network.model import Model
 from inarow.players.net import net_player
 from inarow.promotion.evidence import EVIDENCE, Floor, read_evidence
 
-SIMS = 100
+GAMES, SIMS = 200, 100
 
 
 def model_card(rules: Rules, folder: Path) -> str:
@@ -61,7 +61,7 @@ def _floors(model: Model, folder: Path) -> list[Floor]:
 
 
 def _games(rules: Rules) -> int:
-    return 200 if rules.cells < 100 else 20  # on a large board each takes ten times as long
+    return GAMES if rules.cells < 100 else GAMES // 10  # where each takes ten times as long
 
 
 def _opening_plies(rules: Rules) -> int:

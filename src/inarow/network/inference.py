@@ -5,6 +5,7 @@ from functools import lru_cache
 import onnxruntime
 from numpy.typing import NDArray
 
+from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules
 from inarow.network.features import decode, encode
@@ -15,7 +16,10 @@ def _load(graph: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    try:
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no narrower base
+        raise InputError(f"the model's graph does not load: {error}") from error
 
 
 class Session:

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
 from inarow.data.dataset import part_file, read_games, write_games
 from inarow.data.games import Games
 from inarow.data.runs import Generation, History, Run, dataset_folder
+from inarow.errors import InputError
 from inarow.files import drafting, write_whole
 from inarow.game.rules import Rules
 from inarow.jobs import CPU_CLOCK, Runner
@@ -95,10 +97,14 @@ class RecordedTraining:
 
     def _resume(self) -> None:
         training = self._training
-        with np.load(self._state_file) as state:
-            self._history = History.model_validate_json(state["history"].tobytes())
-            training.learner.restore(state)
-            cpu_seconds, wall_seconds = state["elapsed"].tolist()
+        try:
+            with self._state_file.open("rb") as file:
+                state = dict(np.load(file))
+        except (BadZipFile, EOFError, ValueError) as error:
+            raise InputError(f"{self._state_file} is damaged: delete it to start over") from error
+        self._history = History.model_validate_json(state["history"].tobytes())
+        training.learner.restore(state)
+        cpu_seconds, wall_seconds = state["elapsed"].tolist()
         training.generation = self._history.generations[-1].number
         for number in range(1, training.generation + 1):
             training.take_in(self._read(number))
