@@ -76,11 +76,11 @@ def test_a_full_disk_costs_no_training(small_project, unbroken, small_disk):
                 filler.write_bytes(bytes(2**27))
             complaint = process.communicate()[1]
         assert process.returncode != 0
-        assert "No space left" in complaint or "disk is full" in complaint
-        assert "Traceback" not in complaint, complaint
+        assert "No space left" in complaint or "disk is full" in complaint, complaint
+        assert "Traceback" not in complaint
         project.wait_for(lambda: not project.processes())
         filler.unlink()
-        (project.folder / ".dvc/tmp/rwlock").unlink()
+        (project.folder / ".dvc/tmp/rwlock").unlink()  # as ./run does, if it is empty
     assert project.repro() == set()
     assert len(written) == 1
     assert project.outputs() == unbroken.outputs()

@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -59,7 +60,7 @@ def reaching_mlflow() -> Iterator[None]:
     try:
         yield
     except MlflowException as error:
-        reason = str(error).splitlines()[0]
+        reason = textwrap.shorten(str(error), 400)
         raise InputError(f"MLflow at {tracking_uri()} does not work: {reason}") from error
 
 
