@@ -85,7 +85,12 @@ def test_positions_with_scores_read_as_ponss_do(capsys, tmp_path, command, text)
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("4 4 0", "count from 1"), ("4453 2", "a score or"), ("4453 draw", "move 5")],
+    [
+        ("4 4 0", "count from 1"),
+        ("id,moves\n1,", "line 2: it has no moves"),
+        ("4453 2", "a score or"),
+        ("4453 draw", "move 5"),
+    ],
 )
 def test_a_doubtful_first_line_is_refused_not_misread(capsys, tmp_path, line, message):
     (tmp_path / "file").write_text(f"{line}\n44\n")

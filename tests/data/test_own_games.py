@@ -36,7 +36,7 @@ def test_results_and_values_are_how_the_games_ended(tmp_path, drawn_game):
         "\ufeff4455667\r\n\r\n43435363\r\n44443",
         "Club night 2026\nMoves\n4 4 5 5 6 6 7\n4,3,4,3,5,3,6,3\n;;;\n4;4;4;4;3;;\n",
         'Moves,,\n"4455667",,\n# a note\n43435363,,\n44443,,\n',
-        'id,moves,winner\n1,4455667,red\n2,"4,3,4,3,5,3,6,3",yellow\n3,44443,\n',
+        'id,moves,winner\n1,4455667,red\n2,"4,3,4,3,5,3,6,3",yellow\n3,44443,\nTotal,444,\n',
         "2026 season;;\n;;\nId; MOVES ;Note\n1;4455667;a, b\n2;4,3,4,3,5,3,6,3;\n;44443\n",
         'note,moves\n"two,\n44 lines",4455667\na 5" board,43435363\n,44443\n',
         "\tmoves\tresult\n\t4455667\t1\n\t43435363\t2\n\t44443\t0\n",

@@ -92,6 +92,10 @@ def _cells(file: Path, table: list[Line], separator: str) -> Iterator[Line]:
         for cells in rows:
             if len(cells) <= column or any(cell.strip() for cell in cells[len(names) :]):
                 raise ValueError(f"it has {len(cells)} cells, but the header has {len(names)}")
+            if cells[0].strip(" :").lower() == "total":  # a spreadsheet's sum can look like moves
+                continue
+            if not cells[column].strip():
+                raise ValueError("it has no moves")
             yield table[rows.line_num - 1][0], cells[column]
     except (csv.Error, ValueError) as error:
         raise InputError(f"{file}, line {table[rows.line_num - 1][0]}: {error}") from error
