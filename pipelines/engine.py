@@ -53,9 +53,7 @@ def run_stage(
                 _run_flow(name, run_name or name, body, threads or worker_count())
             except httpx.HTTPError as error:
                 reason = str(error).partition(" - ")[0]
-                raise InputError(
-                    f"Prefect's server is gone, or its disk is full: {reason}"
-                ) from error
+                raise InputError(f"Prefect is gone, or its disk is full: {reason}") from error
 
     run_command(run)
     gc.freeze()  # spares the exit its last sweeps

@@ -55,9 +55,8 @@ def plan_training(settings: Settings) -> None:
     for name, recipe in settings.methods.items():
         inputs = _inputs_of(settings, name, recipe)
         if recipe.dataset:
-            inputs[recipe.dataset] = hash_of_files(
-                *sorted(dataset_folder(recipe.dataset).iterdir())
-            )
+            files = sorted(dataset_folder(recipe.dataset).iterdir())
+            inputs[recipe.dataset] = hash_of_files(*files)
         _write(settings, "train", recipe.model_dump(), name, seeds=settings.seeds, inputs=inputs)
 
 

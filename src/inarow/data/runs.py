@@ -108,9 +108,7 @@ class Run:
         return History.model_validate_json(self.history_file.read_bytes())
 
     def saved_generations(self) -> list[Generation]:
-        return [
-            generation for generation in self.history().generations if generation.has_checkpoint
-        ]
+        return [one for one in self.history().generations if one.has_checkpoint]
 
     def final_model(self) -> Path:
         return self.checkpoint(self.history().generations[-1].number)

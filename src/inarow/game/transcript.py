@@ -58,9 +58,8 @@ class Transcript:
         if move not in self.legal():
             position_after(self.rules, [*self.moves, move])  # raises, and says why
         position = after(self.rules, self.position, np.array([move]))
-        return Transcript(
-            self.rules, (*self.moves, move), np.concatenate([self.positions, position])
-        )
+        positions = np.concatenate([self.positions, position])
+        return Transcript(self.rules, (*self.moves, move), positions)
 
     def owners(self) -> list[int]:
         """The side that holds each cell, or `EMPTY`."""

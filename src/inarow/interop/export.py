@@ -53,9 +53,8 @@ def _check_replaceable(out: Path) -> None:
     except (OSError, ValidationError):
         ours, names = {}, [*FILES, RECEIPT]
     for file in (out / name for name in names):
-        if os.path.lexists(file) and not (
-            file.is_file() and hash_of_files(file) == ours.get(file.name)
-        ):
+        is_ours = file.is_file() and hash_of_files(file) == ours.get(file.name)
+        if os.path.lexists(file) and not is_ours:
             raise InputError(f"{file} is not as an export left it: move it, or change --out")
 
 

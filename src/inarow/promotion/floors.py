@@ -30,8 +30,8 @@ JOB_SIZE = 100
 
 def speed_floor(candidate: Candidate, settings: PromotionSettings) -> Floor:
     """In CPU time, so that a busy machine rejects nobody."""
-    rules, sims = candidate.rules, SIMS
-    player, position = candidate.player(sims), empty_boards(1, rules)
+    rules = candidate.rules
+    player, position = candidate.player(SIMS), empty_boards(1, rules)
     seeds = draw_seeds(np.random.default_rng(0), 1)
     candidate.player(2).choose(position, seeds)  # compiles the search before the clock starts
     times: list[float] = []
@@ -41,7 +41,7 @@ def speed_floor(candidate: Candidate, settings: PromotionSettings) -> Floor:
         times.append(time.thread_time() - started)
         position = after(rules, position, moves)
     return Floor(
-        measure=f"seconds a move, sims={sims}",
+        measure=f"seconds a move, sims={SIMS}",
         value=round(float(np.mean(times)), 3),
         bound="at most",
         limit=settings.most_seconds,

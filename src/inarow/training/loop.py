@@ -38,7 +38,8 @@ class Training:
     ) -> None:
         """`stored` has the games of a recipe with a `dataset`."""
         self._parent, source = None, stored or PlayedGames(rules, recipe, seed, find)
-        if parent := find(rules, recipe.init_from) if recipe.init_from else None:
+        parent = find(rules, recipe.init_from) if recipe.init_from else None
+        if parent:
             recipe = _continuing(recipe, read_card(parent))
             self._parent = Parent(source=str(recipe.init_from), sha256=read_card(parent).sha256)
         self.rules, self.recipe, self.source = rules, recipe, source
