@@ -34,7 +34,7 @@ def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Conf
         tracker, crew = Tracker(sweep.settings.game), [Worker(runner) for _ in range(workers)]
         validation = yardstick_of(sweep.settings, SPLITS[0], locate_model, runner)
         with reaching_mlflow(), ExitStack() as stack:
-            with sweep.ledger.lock:  # or two first starts would each make a parent run
+            with sweep.ledger.alone():  # or two first starts would each make a parent run
                 opened = sweep_runs(tracker, sweep.name, sweep.params(), validation.measure)
                 runs = stack.enter_context(opened)
             try:

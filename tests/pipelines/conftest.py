@@ -22,6 +22,12 @@ ALWAYS_RUN = {"plan", "plan_training", "publish"}
 TRAINING = {"generations": 12, "games": 500, "steps": 20, "sims": 8, "layers": [32]}
 EVALUATION = {"opponents": ["basic"], "games": 4, "sims": 4, "exam_sims": 4, "perfect_games": 1}
 SWEEP = {"cpu_seconds": 0.7, "space": {"window": {"low": 0.2, "high": 0.9}}}
+# For the servers and scripts that tests start without inarow.
+NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+}
 FILES = (
     "dvc.yaml",
     "params.yaml",
@@ -35,8 +41,9 @@ FILES = (
 class Project:
     def __init__(self, folder, prefect):
         self.folder, self.prefect = folder, prefect
-        ours = ("MLFLOW_", "PREFECT_", "DVC_", "DASK_", "ORT_", "DO_NOT_TRACK")
+        ours = ("MLFLOW_", "PREFECT_", "DVC_", "DASK_")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
+            **NO_TELEMETRY,
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PREFECT_HOME": str(prefect),
             "INAROW_TEST_PROJECT": str(folder),

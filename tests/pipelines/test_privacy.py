@@ -7,6 +7,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
+HINTS = re.compile("CI|DO_NOT_TRACK|PYTEST.*|ORT_.*|MLFLOW_.*|PREFECT_SERVER_.*")
 COMMANDS = (
     "dvc repro",
     "inarow sweep --trials 2",
@@ -20,8 +21,9 @@ def test_a_whole_run_stays_on_loopback_and_copies_no_password(small_project, tmp
     project, log = small_project(prefect=tmp_path / "prefect"), tmp_path / "calls"
     project.replace(promotion={"least_scores": {"random": 0.5}, "most_mistakes": 1.0})
     project.run("git", "remote", "add", "origin", "https://ada:hunter2@git.invalid/project.git")
-    for name in [name for name in project.env if name == "CI" or name.startswith("PYTEST")]:
-        del project.env[name]  # some libraries keep quiet where they see these
+    # Libraries keep quiet where they see these, and inarow must manage without them.
+    for name in list(filter(HINTS.fullmatch, project.env)):
+        del project.env[name]
 
     watch = "strace", "-f", "--seccomp-bpf", "-e", "connect,bind,sendto,sendmsg,sendmmsg", "-o", log
     project.run(*watch, "bash", "-ec", ";".join(COMMANDS))

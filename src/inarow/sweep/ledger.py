@@ -1,12 +1,15 @@
 """A sweep's trials in Optuna's storage, which several threads, processes or machines share."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import optuna
 from filelock import FileLock
 from optuna.trial import FrozenTrial, Trial, TrialState
+from sqlalchemy import NullPool, create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
 from inarow.errors import InputError
@@ -29,18 +32,30 @@ class Ledger:
         self._closed = False
         with self.lock:
             self.url = url or _local_database(folder / "sweeps.db")
-            try:
+        try:
+            with self.alone():
                 self._storage = optuna.storages.RDBStorage(self.url)
-            except ImportError as error:
-                raise InputError("for PostgreSQL, install inarow's `postgres` extra") from error
-            except (SQLAlchemyError, ValueError) as error:
-                reason = str(error).splitlines()[0]
-                raise InputError(f"cannot open the storage {self.url}: {reason}") from error
-            self.study = optuna.create_study(
-                storage=self._storage, study_name=name, direction="minimize", load_if_exists=True
-            )
-        for key, value in (about | {"format": FORMAT}).items():
-            self.study.set_user_attr(key, value)
+                self.study = optuna.create_study(
+                    storage=self._storage,
+                    study_name=name,
+                    direction="minimize",
+                    load_if_exists=True,
+                )
+                for key, value in (about | {"format": FORMAT}).items():
+                    self.study.set_user_attr(key, value)
+        except ImportError as error:
+            raise InputError("for PostgreSQL, install inarow's `postgres` extra") from error
+        except (SQLAlchemyError, ValueError) as error:
+            reason = str(error).splitlines()[0]
+            raise InputError(f"cannot open the storage {self.url}: {reason}") from error
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """For what the first of several starts creates. Other machines wait too."""
+        with self.lock, create_engine(self.url, poolclass=NullPool).begin() as database:
+            if database.dialect.name == "postgresql":
+                database.execute(text("SELECT pg_advisory_xact_lock(hashtext('inarow'))"))
+            yield
 
     def finished(self) -> list[FrozenTrial]:
         return [trial for trial in self.study.get_trials(False) if trial.state.is_finished()]
