@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from mlflow import MlflowException
@@ -79,15 +79,14 @@ class Tracker:
         """Shows a run as this process's until the block ends, and then how it ended."""
         self.client.set_tag(run_id, OWNER, label_of())
         self.client.update_run(run_id, "RUNNING")
-        status = "FAILED"
         try:
             yield run_id
-            status = "FINISHED"
-        except (KeyboardInterrupt, GeneratorExit):
-            status = "KILLED"
+        except BaseException as error:
+            was_stopped = isinstance(error, KeyboardInterrupt | GeneratorExit)
+            with suppress(MlflowException):  # which would hide the first error
+                self.client.set_terminated(run_id, "KILLED" if was_stopped else "FAILED")
             raise
-        finally:
-            self.client.set_terminated(run_id, status)
+        self.client.set_terminated(run_id)
 
     def follow(
         self, run: Run, recipe: Recipe, generations: Iterator[Generation]
@@ -101,8 +100,6 @@ class Tracker:
                 "MLflow does not answer. Training goes on, to be published later.", file=sys.stderr
             )
             yield from generations
-            if not run.history_file.exists():  # training failed too, and this error hid that
-                raise
 
     @contextmanager
     def _training(self, run: Run, recipe: Recipe) -> Iterator[str]:
