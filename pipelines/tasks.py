@@ -1,5 +1,6 @@
 """The `Runner` that turns each job into a Prefect task."""
 
+import gc
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +25,8 @@ class TaskRunner:
         self._workers = threads + (sum(cluster.client.nthreads().values()) if cluster else 0)
 
     def __call__(self, jobs: Sequence[Job]) -> Iterator[Any]:
+        if not self._done:
+            gc.freeze()  # the libraries are loaded now, and each sweep over them stalls for seconds
         started: deque[Callable[[], Any]] = deque()
         for job in jobs:
             start = self._start_on_cluster if job.portable and self._cluster else self._start_here
