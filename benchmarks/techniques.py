@@ -43,7 +43,7 @@ IN_TRAINING: dict[str, dict[str, Any]] = {
         f"inarow.{module}.FAST_FLOAT": "float32"
         for module in ("network.architecture", "training.fit", "training.networks")
     },
-    "playing with 8-bit weights": {
+    "playing with 8-bit weights and Numba's features": {
         "inarow.training.networks.BuiltInNetwork.copy_to_play": UsersNetwork.copy_to_play
     },
     "remembering evaluations": {"inarow.training.sources.MEMORY_BITS": 0},
