@@ -7,7 +7,7 @@ from pathlib import Path
 from setuptools import setup
 from setuptools.command.build_py import build_py
 
-bundle = runpy.run_path("src/inarow/bundle.py")
+bundle = runpy.run_path("src/inarow/support/project.py")
 FILES = [
     *bundle["TEMPLATES"],
     *(str(file) for name in bundle["FOLDERS"] for file in Path(name).rglob("*") if file.is_file()),

@@ -7,9 +7,9 @@ import time
 from distributed import LocalCluster
 
 from inarow.game.rules import CONNECT_FOUR
-from inarow.jobs import CPU_CLOCK, Job, Runner
 from inarow.network.find import CHAMPION, find_model
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.jobs import CPU_CLOCK, Job, Runner
 from inarow_pipelines.cluster import ADDRESS
 from inarow_pipelines.engine import run_stage
 
@@ -20,7 +20,9 @@ def measure(runner: Runner) -> None:
     """One shard at a time, so that all waiting beyond the worker's CPU time is overhead."""
     from inarow.training.loop import Training
 
-    training = Training(CONNECT_FOUR, Recipe(init_from=CHAMPION), "benchmark", 0, find_model)
+    training = Training(
+        CONNECT_FOUR, TrainingSettings(init_from=CHAMPION), "benchmark", 0, find_model
+    )
     training.start(runner)
     training.step(runner)  # the first fit is slower than the rest
     job: Job = training.source.jobs(1, training.learner.player)[0]

@@ -22,10 +22,10 @@ from inarow.data.play import play_games
 from inarow.data.runs import Run
 from inarow.game.notation import format_moves
 from inarow.game.rules import rules_of
-from inarow.jobs import run_in_turn
 from inarow.players.simple import BasicPlayer
 from inarow.search.solver import has_solver
-from inarow.settings.training import Recipe, Variety
+from inarow.settings.schema import ExplorationSettings, TrainingSettings
+from inarow.support.jobs import run_in_turn
 from inarow.tracking.answers import Answerer
 from inarow.training.recording import RecordedTraining
 
@@ -40,12 +40,12 @@ Tasks = Iterator[tuple[str, Callable[[], object]]]
 def prepare(board: str) -> tuple[list[str], list[str]]:
     """Makes a model and files in this folder, and returns some games and positions."""
     rules, run = rules_of(board), Run(Path(), "mine", 1)
-    next(RecordedTraining(rules, Recipe(memory=1000), run).generations(run_in_turn))
+    next(RecordedTraining(rules, TrainingSettings(memory=1000), run).generations(run_in_turn))
     Path(MODEL).parent.mkdir()
     run.untrained_model.rename(MODEL)
 
     rng = np.random.default_rng(0)
-    played = play_games(rules, BasicPlayer(rules), None, Variety(), 1000, rng)
+    played = play_games(rules, BasicPlayer(rules), None, ExplorationSettings(), 1000, rng)
     moves = [row[:length] for row, length in zip(played.moves, played.lengths, strict=True)]
     games = [format_moves(rules, game) for game in moves]
     positions = [format_moves(rules, game[: len(game) * 2 // 3]) for game in moves]

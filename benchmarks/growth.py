@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 import psutil
 from ruamel.yaml import YAML
 
+from inarow.cli.init import start_project
 from inarow.data.runs import Run
-from inarow.scaffold import start_project
 
 METHOD = "self_play"
 

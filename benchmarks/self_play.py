@@ -18,13 +18,13 @@ from benchmarks.rows import Row
 from inarow.data.games import replay
 from inarow.data.play import GAMES_PER_SHARD, play_games
 from inarow.game.rules import CONNECT_FOUR
-from inarow.jobs import run_in_threads, worker_count
 from inarow.network.architecture import build_network
 from inarow.network.export import load_weights, quick_network
 from inarow.network.find import CHAMPION, find_model
 from inarow.network.model import read_card
 from inarow.players.simple import BasicPlayer
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.jobs import run_in_threads, worker_count
 from inarow.training.sources import PlayedGames, searcher
 
 ROUNDS = 7
@@ -38,22 +38,26 @@ Layers = list[tuple[jax.Array, jax.Array]]
 def measure() -> list[Row]:
     """Both use every core. Ours plays training games with the champion."""
     folder = find_model(CONNECT_FOUR, CHAMPION)
-    recipe = Recipe(layers=read_card(folder).settings["layers"], games=SHARDS * GAMES_PER_SHARD)
-    network = build_network(CONNECT_FOUR, recipe.layers, 0)
+    settings = TrainingSettings(
+        layers=read_card(folder).settings["layers"], games=SHARDS * GAMES_PER_SHARD
+    )
+    network = build_network(CONNECT_FOUR, settings.layers, 0)
     load_weights(network, folder)
     shapes = [tuple(weights.shape) for weights in network.get_weights()[::2]]
-    task = f"self-play, layers {recipe.layers}, {recipe.sims} simulations, {worker_count()} cores"
-    peers = _peer_timers(shapes, recipe.sims)
+    task = (
+        f"self-play, layers {settings.layers}, {settings.sims} simulations, {worker_count()} cores"
+    )
+    peers = _peer_timers(shapes, settings.sims)
     # In turns, so that a spell of a slow machine hits both.
-    rounds = [[_our_rate(network, recipe), *(timer() for timer in peers)] for _ in range(ROUNDS)]
+    rounds = [[_our_rate(network, settings), *(timer() for timer in peers)] for _ in range(ROUNDS)]
     ours, *by_batch_size = map(median, zip(*rounds, strict=True))
     theirs = max(by_batch_size)
     return [Row(task, "evaluations/s", ours, "pgx + mctx", theirs)]
 
 
-def _our_rate(network: Any, recipe: Recipe) -> float:
+def _our_rate(network: Any, settings: TrainingSettings) -> float:
     """Counts only what the network really evaluates, and no answer from the search's memory."""
-    games = play_games(CONNECT_FOUR, BasicPlayer(CONNECT_FOUR), None, recipe, 100, default_rng(0))
+    games = play_games(CONNECT_FOUR, BasicPlayer(CONNECT_FOUR), None, settings, 100, default_rng(0))
     quick = quick_network(
         CONNECT_FOUR, network, replay(CONNECT_FOUR, games)[:, :-1][games.played()]
     )
@@ -63,9 +67,9 @@ def _our_rate(network: Any, recipe: Recipe) -> float:
         batches.append(len(positions))
         return quick.evaluate(positions)
 
-    source = PlayedGames(CONNECT_FOUR, recipe, 0, find_model)
-    source.warm_up(lambda: partial(searcher, CONNECT_FOUR, recipe, quick.evaluate))
-    jobs = source.jobs(1, lambda: partial(searcher, CONNECT_FOUR, recipe, evaluate))
+    source = PlayedGames(CONNECT_FOUR, settings, 0, find_model)
+    source.warm_up(lambda: partial(searcher, CONNECT_FOUR, settings, quick.evaluate))
+    jobs = source.jobs(1, lambda: partial(searcher, CONNECT_FOUR, settings, evaluate))
     start = time.perf_counter()
     list(run_in_threads(jobs))
     return sum(batches) / (time.perf_counter() - start)

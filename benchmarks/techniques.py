@@ -14,15 +14,14 @@ import numpy as np
 
 from inarow.evaluation.exam import Exam
 from inarow.evaluation.exam_making import make_exam
-from inarow.game.lines import line_cells
 from inarow.game.positions import Floats
-from inarow.game.rules import CONNECT_FOUR
-from inarow.jobs import run_in_threads
+from inarow.game.rules import CONNECT_FOUR, line_cells
 from inarow.network.find import find_model
 from inarow.network.tensorflow import keras
 from inarow.players.net import SearchPlayer
 from inarow.search.guided import Evaluate, Findings, Search
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.jobs import run_in_threads
 from inarow.sweep.budget import train_within
 from inarow.training.loop import Training
 from inarow.training.networks import UsersNetwork
@@ -55,11 +54,13 @@ IN_TRAINING: dict[str, dict[str, Any]] = {
 @contextmanager
 def train(changes: dict[str, Any], seed: int, seconds: float) -> Iterator[tuple[Evaluate, int]]:
     """Gives the network and its number of games, while the patches still hold."""
-    recipe = Recipe(**SMALL, **{key: value for key, value in changes.items() if "." not in key})
+    settings = TrainingSettings(
+        **SMALL, **{key: value for key, value in changes.items() if "." not in key}
+    )
     with ExitStack() as patches:
         for target in filter(lambda key: "." in key, changes):
             patches.enter_context(patch(target, changes[target]))
-        training = Training(CONNECT_FOUR, recipe, "benchmark", seed, find_model)
+        training = Training(CONNECT_FOUR, settings, "benchmark", seed, find_model)
         list(train_within(training, seconds))
         yield training.learner.player()().evaluate, training.tally.summary().games
 

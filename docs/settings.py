@@ -5,15 +5,19 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from inarow.settings.evaluation import EvaluationSettings, ExamSettings
-from inarow.settings.project import Settings
-from inarow.settings.promotion import PromotionSettings
-from inarow.settings.sweep import SweepSettings
-from inarow.settings.training import MinimaxGames, Recipe
+from inarow.settings.schema import (
+    EvaluationSettings,
+    ExamSettings,
+    MinimaxGames,
+    PromotionSettings,
+    Settings,
+    SweepSettings,
+    TrainingSettings,
+)
 
 SECTIONS: dict[str, type[BaseModel]] = {
     "Top level": Settings,
-    "`training`, and each of `methods`": Recipe,
+    "`training`, and each of `methods`": TrainingSettings,
     "`minimax_games`": MinimaxGames,
     "`exam`": ExamSettings,
     "`evaluation`": EvaluationSettings,

@@ -2,7 +2,7 @@
 
 import gc
 
-from inarow.interrupts import heed_ctrl_c
+from inarow.support.errors import heed_ctrl_c
 
 heed_ctrl_c()  # now, since importing a stage takes seconds
 

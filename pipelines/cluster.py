@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import inarow
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 
 ADDRESS = "DASK_SCHEDULER_ADDRESS"
 CONNECT_SECONDS = 10

@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from inarow.errors import InputError, run_command
-from inarow.jobs import Runner, worker_count
-from inarow.processes import OWNER, end_with, has_ended, label_of
+from inarow.support.errors import InputError, run_command
+from inarow.support.jobs import Runner, worker_count
+from inarow.support.processes import OWNER, end_with, has_ended, label_of
 from inarow_pipelines.cluster import open_cluster
 from inarow_pipelines.server import command_label, local_server_url
 

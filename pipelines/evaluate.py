@@ -13,10 +13,10 @@ from inarow.evaluation.metrics import write_metrics
 from inarow.evaluation.results import EVALUATION, Evaluation, MethodFindings
 from inarow.evaluation.tournament import play_tournament
 from inarow.game.rules import rules_of
-from inarow.jobs import Runner, with_progress
 from inarow.search.solver import has_solver
-from inarow.settings.evaluation import EvaluationSettings
-from inarow.tracking.locate import locate_model
+from inarow.settings.schema import EvaluationSettings
+from inarow.support.jobs import Runner, with_progress
+from inarow.tracking.store import locate_model
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan
 

@@ -4,9 +4,9 @@ from inarow.evaluation.exam import FOLDER, SPLITS, split_file
 from inarow.evaluation.exam_files import write_exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.rules import rules_of
-from inarow.jobs import Runner, with_progress
 from inarow.search.solver import has_solver
-from inarow.settings.evaluation import ExamSettings
+from inarow.settings.schema import ExamSettings
+from inarow.support.jobs import Runner, with_progress
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan
 

@@ -3,13 +3,13 @@
 import json
 import shutil
 
+from inarow.data.dataset import Tally
 from inarow.data.minimax_games import MinimaxShards, warm_up
 from inarow.data.play import shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY
-from inarow.data.summary import Tally
 from inarow.game.rules import rules_of
-from inarow.jobs import Runner, with_progress
-from inarow.settings.training import MinimaxGames
+from inarow.settings.schema import MinimaxGames
+from inarow.support.jobs import Runner, with_progress
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import read_plan
 from inarow_pipelines.unfinished import workshop

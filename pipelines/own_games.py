@@ -6,9 +6,9 @@ from pathlib import Path
 
 from inarow.data.own_games import import_games
 from inarow.data.runs import OWN_GAMES, dataset_folder
-from inarow.files import write_whole
 from inarow.game.rules import rules_of
-from inarow.jobs import Job, Runner
+from inarow.support.files import write_whole
+from inarow.support.jobs import Job, Runner
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import Plan, read_plan
 

@@ -10,37 +10,35 @@ from pathlib import Path
 from typing import Any
 
 from inarow import report
-from inarow.data.runs import MODELS, RUNS, dataset_folder
-from inarow.errors import InputError, run_command
-from inarow.game.rules import rules_of
-from inarow.hashes import hash_of_files
-from inarow.network.model import Model
-from inarow.params import load_settings
-from inarow.settings.limits import check_board_limits
-from inarow.settings.project import Settings
-from inarow.settings.scaling import scaled_to_board
-from inarow.settings.training import Recipe
-from inarow.sources import fingerprint
-from inarow.tracking.locate import locate_model
-from inarow.training.inputs import (
+from inarow.data.inputs import (
     code_of_players,
     models_of_players,
     named_code,
     named_models,
     own_games_hash,
 )
+from inarow.data.runs import MODELS, RUNS, dataset_folder
+from inarow.game.rules import rules_of
+from inarow.network.model import Model
+from inarow.settings.boards import check_board_limits, scaled_to_board
+from inarow.settings.params import load_settings
+from inarow.settings.schema import Settings, TrainingSettings
+from inarow.support.code import fingerprint
+from inarow.support.errors import InputError, run_command
+from inarow.support.files import hash_of_files
+from inarow.tracking.store import locate_model
 from inarow_pipelines.plans import Plan, write_plan
 
 
 def plan_stages(settings: Settings) -> None:
     check_board_limits(settings)
-    for name, recipe in settings.methods.items():
-        _inputs_of(settings, name, recipe)
+    for name, training in settings.methods.items():
+        _inputs_of(settings, name, training)
     opponents = _hash_models(
         settings, "evaluation.opponents", models_of_players(settings.evaluation.opponents)
     )
     opponents |= code_of_players(settings.evaluation.opponents)
-    files = {recipe.own_games for recipe in settings.methods.values() if recipe.own_games}
+    files = {training.own_games for training in settings.methods.values() if training.own_games}
     _write(settings, "own_games", {}, inputs={f: own_games_hash(f) for f in sorted(files)})
     evaluation = {"methods": list(settings.methods), **settings.evaluation.model_dump()}
     _write(settings, "minimax_games", settings.minimax_games.model_dump())
@@ -52,12 +50,12 @@ def plan_stages(settings: Settings) -> None:
 
 
 def plan_training(settings: Settings) -> None:
-    for name, recipe in settings.methods.items():
-        inputs = _inputs_of(settings, name, recipe)
-        if recipe.dataset:
-            files = sorted(dataset_folder(recipe.dataset).iterdir())
-            inputs[recipe.dataset] = hash_of_files(*files)
-        _write(settings, "train", recipe.model_dump(), name, seeds=settings.seeds, inputs=inputs)
+    for name, training in settings.methods.items():
+        inputs = _inputs_of(settings, name, training)
+        if training.dataset:
+            files = sorted(dataset_folder(training.dataset).iterdir())
+            inputs[training.dataset] = hash_of_files(*files)
+        _write(settings, "train", training.model_dump(), name, seeds=settings.seeds, inputs=inputs)
 
 
 def _write(settings: Settings, stage: str, values: dict, method: str = "", **more: Any) -> None:
@@ -65,8 +63,8 @@ def _write(settings: Settings, stage: str, values: dict, method: str = "", **mor
     write_plan(stage, method, Plan(game=settings.game, code=code, settings=values, **more))
 
 
-def _inputs_of(settings: Settings, name: str, recipe: Recipe) -> dict[str, str]:
-    return _hash_models(settings, f"methods.{name}", named_models(recipe)) | named_code(recipe)
+def _inputs_of(settings: Settings, name: str, training: TrainingSettings) -> dict[str, str]:
+    return _hash_models(settings, f"methods.{name}", named_models(training)) | named_code(training)
 
 
 def _hash_models(settings: Settings, key: str, sources: list[str]) -> dict[str, str]:

@@ -1,9 +1,9 @@
 """Stage: bring MLflow in line with the outputs, and say the verdict."""
 
-from inarow.errors import run_command
 from inarow.evaluation.results import REPORT, read_evaluation
 from inarow.evaluation.verdict import verdict
-from inarow.jobs import Runner
+from inarow.support.errors import run_command
+from inarow.support.jobs import Runner
 from inarow.tracking.publish import Publisher
 from inarow.tracking.store import reaching_mlflow
 from inarow_pipelines.engine import run_stage

@@ -3,9 +3,9 @@
 from functools import partial
 
 from inarow.evaluation.results import FIGURES, REPORT, read_evaluation
-from inarow.jobs import Job, Runner
 from inarow.report.figures import draw_figures
 from inarow.report.page import write_page
+from inarow.support.jobs import Job, Runner
 from inarow_pipelines.engine import run_stage
 
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import psutil
 from filelock import FileLock
 
-from inarow.files import drafting
-from inarow.processes import end_with, label_of
+from inarow.support.files import drafting
+from inarow.support.processes import end_with, label_of
 
 LEAN = {
     "PREFECT_UI_ENABLED": "false",

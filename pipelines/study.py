@@ -8,18 +8,16 @@ from pathlib import Path
 from filelock import FileLock
 
 from inarow.data.runs import Generation, Run
-from inarow.files import untracked_folder, write_whole
-from inarow.jobs import Job, Runner, run_in_threads
-from inarow.progress import progress_bar
-from inarow.project import project_root
 from inarow.study.cast import Cast
 from inarow.study.measure import measure
 from inarow.study.results import Results
 from inarow.study.settings import Study
 from inarow.study.text import describe
-from inarow.tracking.locate import locate_model
+from inarow.support.files import untracked_folder, write_whole
+from inarow.support.jobs import Job, Runner, progress_bar, run_in_threads
+from inarow.support.project import project_root
 from inarow.tracking.runs import Tracker, identity_of
-from inarow.tracking.store import reaching_mlflow
+from inarow.tracking.store import locate_model, reaching_mlflow
 from inarow.tracking.study import log_results
 from inarow_pipelines.engine import run_stage
 
@@ -48,18 +46,18 @@ def run_study(study: Study) -> Results:
 
 
 def _train(cast: Cast, run: Run, tracker: Tracker, runner: Runner) -> None:
-    title, recipe = f"{run.method}, seed {run.seed}", cast.study.methods[run.method]
+    title, settings = f"{run.method}, seed {run.seed}", cast.study.methods[run.method]
     if not run.history_file.exists():
         from inarow.training.recording import RecordedTraining
 
-        training = RecordedTraining(cast.rules, recipe, run, cast.find)
+        training = RecordedTraining(cast.rules, settings, run, cast.find)
         generations = _in_tasks(f"train {title}", training.generations(run_in_threads), runner)
     elif not tracker.find(identity_of(run)):
         generations = iter(run.history().generations)
     else:
         return
-    with progress_bar(title, recipe.generations, "generations") as bar:
-        for generation in tracker.follow(run, recipe, generations):
+    with progress_bar(title, settings.generations, "generations") as bar:
+        for generation in tracker.follow(run, settings, generations):
             bar.update(generation.number - bar.n)
 
 

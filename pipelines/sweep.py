@@ -7,18 +7,16 @@ from functools import partial
 
 from mlflow import MlflowException
 
-from inarow.errors import InputError
 from inarow.evaluation.exam import SPLITS
-from inarow.jobs import Runner, worker_count
-from inarow.progress import progress_bar
+from inarow.support.errors import InputError
+from inarow.support.jobs import Runner, progress_bar, worker_count
 from inarow.sweep.attempt import Attempt, Outcome
 from inarow.sweep.confirm import Confirmation, confirm
 from inarow.sweep.plots import draw_plots
 from inarow.sweep.sweep import Sweep
 from inarow.sweep.yardstick import Yardstick, yardstick_of
-from inarow.tracking.locate import locate_model
 from inarow.tracking.runs import Tracker
-from inarow.tracking.store import reaching_mlflow
+from inarow.tracking.store import locate_model, reaching_mlflow
 from inarow.tracking.sweep import SweepRuns, sweep_runs
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.workers import Worker, drive, end_workers

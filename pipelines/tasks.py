@@ -10,8 +10,8 @@ from prefect import Task, get_client
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
-from inarow.errors import InputError
-from inarow.jobs import CPU_CLOCK, Job
+from inarow.support.errors import InputError
+from inarow.support.jobs import CPU_CLOCK, Job
 from inarow_pipelines.cluster import for_a_worker
 
 RECORDING_SECONDS = 30

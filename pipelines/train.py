@@ -8,11 +8,10 @@ from pathlib import Path
 
 from inarow.data.runs import MODELS, Run
 from inarow.game.rules import rules_of
-from inarow.jobs import Runner
-from inarow.progress import progress_bar
-from inarow.settings.training import Recipe
-from inarow.tracking.locate import locate_model
+from inarow.settings.schema import TrainingSettings
+from inarow.support.jobs import Runner, progress_bar
 from inarow.tracking.runs import Tracker
+from inarow.tracking.store import locate_model
 from inarow.training.recording import RecordedTraining
 from inarow_pipelines.engine import run_stage
 from inarow_pipelines.plans import Plan, read_plan
@@ -34,10 +33,12 @@ def train(method: str, runner: Runner) -> None:
 
 def _train_seed(plan: Plan, run: Run, runner: Runner) -> None:
     tracker = Tracker(plan.game)
-    training = RecordedTraining(rules_of(plan.game), Recipe(**plan.settings), run, locate_model)
-    title, last = f"{run.method}, seed {run.seed}", training.recipe.generations
+    training = RecordedTraining(
+        rules_of(plan.game), TrainingSettings(**plan.settings), run, locate_model
+    )
+    title, last = f"{run.method}, seed {run.seed}", training.settings.generations
     with progress_bar(title, last, "generations") as bar:
-        for generation in tracker.follow(run, training.recipe, training.generations(runner)):
+        for generation in tracker.follow(run, training.settings, training.generations(runner)):
             bar.update(generation.number - bar.n)
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from inarow.files import untracked_folder
-from inarow.hashes import key_of
-from inarow.project import project_root
+from inarow.support.files import key_of, untracked_folder
+from inarow.support.project import project_root
 from inarow_pipelines.plans import Plan
 
 UNFINISHED = ".unfinished"

@@ -9,8 +9,8 @@ from concurrent.futures import FIRST_EXCEPTION, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
-from inarow.jobs import Job, Runner
-from inarow.processes import end_with, label_of
+from inarow.support.jobs import Job, Runner
+from inarow.support.processes import end_with, label_of
 from inarow.sweep.attempt import Attempt, Outcome
 from inarow.sweep.ledger import BEAT_SECONDS
 from inarow_pipelines.cluster import cluster_address

@@ -13,8 +13,8 @@ from inarow.data.runs import Run
 from inarow.game.notation import parse_moves
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
 from inarow.game.rules import CONNECT_FOUR
-from inarow.jobs import run_in_threads
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.jobs import run_in_threads
 
 RULES = CONNECT_FOUR
 
@@ -22,7 +22,7 @@ RULES = CONNECT_FOUR
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Every number is pinned, so that tuning the defaults does not move the tests.
-TINY_RECIPE = {
+TINY_SETTINGS = {
     "opening_plies": 8,
     "random_moves": 0.02,
     "sampled_moves": 0.3,
@@ -48,7 +48,7 @@ TINY_RECIPE = {
 
 class Trained(NamedTuple):
     run: Run
-    recipe: Recipe
+    settings: TrainingSettings
 
 
 @pytest.fixture(scope="session")
@@ -116,28 +116,28 @@ def written_game():
 
 
 @pytest.fixture(scope="session")
-def tiny_recipe():
-    """Makes a recipe that trains in seconds, with any changes given."""
-    return lambda **changes: Recipe(**TINY_RECIPE | changes)
+def tiny_settings():
+    """Makes a method that trains in seconds, with any changes given."""
+    return lambda **changes: TrainingSettings(**TINY_SETTINGS | changes)
 
 
 @pytest.fixture(scope="session")
 def train():
-    """Runs a recipe to its end in a project folder."""
+    """Runs a method to its end in a project folder."""
     from inarow.training.recording import RecordedTraining
 
-    def run_to_the_end(project, recipe, seed=1):
+    def run_to_the_end(project, settings, seed=1):
         run = Run(project, "tiny", seed)
-        list(RecordedTraining(RULES, recipe, run, project=project).generations(run_in_threads))
-        return Trained(run, recipe)
+        list(RecordedTraining(RULES, settings, run, project=project).generations(run_in_threads))
+        return Trained(run, settings)
 
     return run_to_the_end
 
 
 @pytest.fixture(scope="session")
-def trained(train, tiny_recipe, tmp_path_factory):
+def trained(train, tiny_settings, tmp_path_factory):
     """One finished self-play run with a checkpoint for every generation. Do not write to it."""
-    return train(tmp_path_factory.mktemp("trained"), tiny_recipe())
+    return train(tmp_path_factory.mktemp("trained"), tiny_settings())
 
 
 @pytest.fixture(scope="session")

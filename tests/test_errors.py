@@ -1,6 +1,6 @@
 import pytest
 
-from inarow.errors import redact, run_command
+from inarow.support.errors import redact, run_command
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from inarow.bundle import TEMPLATES
 from inarow.cli.main import main
+from inarow.support.project import TEMPLATES
 
 ROOT = Path(__file__).parents[1]
 

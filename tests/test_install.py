@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from inarow.bundle import FOLDERS, TEMPLATES
+from inarow.support.project import FOLDERS, TEMPLATES
 
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv") or ROOT / ".uv/bin/uv"

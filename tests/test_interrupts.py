@@ -3,7 +3,7 @@ import sys
 
 SCRIPT = """
 import signal, time
-from inarow.interrupts import heed_ctrl_c
+from inarow.support.errors import heed_ctrl_c
 
 class Finalised:
     def __del__(self):

@@ -2,11 +2,11 @@ import os
 import subprocess
 import sys
 
-from inarow.jit import COMPILING
+from inarow.support.jit import COMPILING
 
 OURS = """
 from inarow.game.bits import lowest, scramble
-from inarow.jit import is_compiling
+from inarow.support.jit import is_compiling
 scramble(1)
 print(lowest(12), is_compiling())
 """

@@ -1,7 +1,7 @@
 import pytest
 
-from inarow.errors import InputError
-from inarow.params import load_settings
+from inarow.settings.params import load_settings
+from inarow.support.errors import InputError
 
 BASE = """
 preset: default

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import inarow
-from inarow.sources import source_files
+from inarow.support.code import source_files
 
 CALLEE = """
-from inarow.jit import inline
+from inarow.support.jit import inline
 
 @inline
 def answer():
@@ -18,7 +18,7 @@ def answer():
 """
 CALLER = """
 from inarow.callee import answer
-from inarow.jit import kernel
+from inarow.support.jit import kernel
 
 @kernel
 def ask():
@@ -31,8 +31,8 @@ def package(tmp_path):
     """A copy of the package to edit, with only what caching needs."""
     folder = tmp_path / "inarow"
     folder.mkdir()
-    for name in ("__init__.py", "hashes.py", "sources.py", "jit.py"):
-        shutil.copy(Path(inarow.__file__).with_name(name), folder)
+    shutil.copy(inarow.__file__, folder)
+    shutil.copytree(Path(inarow.__file__).with_name("support"), folder / "support")
     return folder
 
 
@@ -45,7 +45,9 @@ def output_of(script, package):
 
 def test_finds_our_imports_at_any_depth_and_no_others():
     modules = source_files("inarow.players.minimax")
-    assert {"inarow", "inarow.search.minimax", "inarow.game.bits", "inarow.jit"} <= set(modules)
+    assert {"inarow", "inarow.search.minimax", "inarow.game.bits", "inarow.support.jit"} <= set(
+        modules
+    )
     assert all(module.startswith("inarow") for module in modules)
     assert "inarow.training.loop" not in modules
 
@@ -60,7 +62,7 @@ def test_finds_our_imports_at_any_depth_and_no_others():
     ],
 )
 def test_a_fingerprint_follows_imported_code_only(statement, package):
-    script = "from inarow.sources import fingerprint; print(fingerprint('inarow.user'))"
+    script = "from inarow.support.code import fingerprint; print(fingerprint('inarow.user'))"
     (package / "user.py").write_text(f"{statement}\nraise SystemExit('must not be imported')")
     (package / "used.py").write_text("VALUE = 1")
     before = output_of(script, package)

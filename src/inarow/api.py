@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from inarow.errors import InputError
 from inarow.evaluation.arena import Match, MatchResult, match_result
 from inarow.evaluation.exam import SPLITS, ExamResult, exam_result, split_file
 from inarow.evaluation.exam_files import read_exam
 from inarow.game.notation import format_moves, move_names, parse_moves, position_after
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of, rules_of
-from inarow.jobs import Job, run_in_threads, with_progress, worker_count
 from inarow.players.base import Choices, Player, choice_jobs
 from inarow.players.factory import make_player
 from inarow.players.perfect import PerfectPlayer
 from inarow.search.solver import has_solver
-from inarow.tables import join_rows
-from inarow.tracking.locate import locate_model
+from inarow.support.errors import InputError
+from inarow.support.jobs import Job, run_in_threads, with_progress, worker_count
+from inarow.support.tables import join_rows
+from inarow.tracking.store import locate_model
 
 DEFAULT_GAME = "connect4"
 

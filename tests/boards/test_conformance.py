@@ -7,8 +7,6 @@ import pytest
 
 from inarow.data.dataset import read_games, write_games
 from inarow.data.play import play_games
-from inarow.errors import InputError
-from inarow.game.lines import line_places
 from inarow.game.notation import format_moves, parse_moves, position_after, position_of_board
 from inarow.game.positions import (
     LOST,
@@ -21,7 +19,7 @@ from inarow.game.positions import (
     symmetric_keys,
     to_boards,
 )
-from inarow.game.rules import CONNECT_FOUR, name_of, rules_of
+from inarow.game.rules import CONNECT_FOUR, line_places, name_of, rules_of
 from inarow.network import architecture
 from inarow.network.export import save_model
 from inarow.network.features import VERSION, decode, encode
@@ -29,7 +27,8 @@ from inarow.network.graph import board_graph
 from inarow.network.model import Card, Model
 from inarow.players.factory import make_player
 from inarow.search.solver import has_solver
-from inarow.settings.training import Variety
+from inarow.settings.schema import ExplorationSettings
+from inarow.support.errors import InputError
 
 LOOKING_AHEAD = ["minimax:depth=2", "minimax:depth=4", "net:sims=1", "net:sims=20", "perfect"]
 PLAYERS = ["random", "fixed", "basic", "mcts:sims=30", "net:sims=0", *LOOKING_AHEAD]
@@ -126,8 +125,8 @@ def test_players_keep_their_promises(name, rules, played, stored):
 
 
 def test_games_survive_a_dataset_and_replay_in_openspiel(rules, peer_game, tmp_path):
-    player, variety = make_player(rules, "basic"), Variety(opening_plies=36)
-    games = play_games(rules, player, None, variety, 20, np.random.default_rng(0))
+    player, exploration = make_player(rules, "basic"), ExplorationSettings(opening_plies=36)
+    games = play_games(rules, player, None, exploration, 20, np.random.default_rng(0))
     write_games(rules, games, tmp_path / "games")
     np.testing.assert_equal(tuple(read_games(rules, tmp_path / "games")), tuple(games))
     assert games.policies.any()

@@ -9,12 +9,12 @@ from inarow.data.runs import Run
 from inarow.game.notation import position_after
 from inarow.game.positions import ONGOING, after, empty_boards, legal_moves, states
 from inarow.game.rules import rules_of
-from inarow.jobs import run_in_threads
 from inarow.network.model import Model
-from inarow.params import load_settings
 from inarow.players.net import net_player
 from inarow.players.perfect import PerfectPlayer
-from inarow.settings.scaling import scaled_to_board
+from inarow.settings.boards import scaled_to_board
+from inarow.settings.params import load_settings
+from inarow.support.jobs import run_in_threads
 from inarow.training.recording import RecordedTraining
 
 TICTACTOE = rules_of("tictactoe")

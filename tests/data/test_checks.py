@@ -1,10 +1,9 @@
 import pytest
 
-from inarow.data.checks import check_games
-from inarow.data.games import UNFINISHED
-from inarow.errors import InputError
+from inarow.data.games import UNFINISHED, check_games
 from inarow.game.rules import CONNECT_FOUR
-from inarow.tables import join_rows
+from inarow.support.errors import InputError
+from inarow.support.tables import join_rows
 
 RULES = CONNECT_FOUR
 

@@ -4,23 +4,22 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from inarow.data.dataset import part_file, read_dataset, read_games, write_games
+from inarow.data.dataset import Tally, part_file, read_dataset, read_games, write_games
 from inarow.data.games import UNFINISHED
 from inarow.data.runs import SUMMARY
-from inarow.data.summary import Tally
-from inarow.errors import InputError
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.minimax import MinimaxPlayer
 from inarow.players.simple import BasicPlayer
-from inarow.tables import join_rows
+from inarow.support.errors import InputError
+from inarow.support.tables import join_rows
 
 RULES = CONNECT_FOUR
 
 
 @pytest.fixture(scope="module")
 def games(play, written_game, drawn_game):
-    variety = {"opening_plies": 8, "sampled_moves": 0.3, "stop_chance": 0.3}
-    games = play(MinimaxPlayer(RULES, 2), 299, opponent=BasicPlayer(RULES), **variety)
+    exploration = {"opening_plies": 8, "sampled_moves": 0.3, "stop_chance": 0.3}
+    games = play(MinimaxPlayer(RULES, 2), 299, opponent=BasicPlayer(RULES), **exploration)
     games = join_rows([games, written_game(drawn_game, 0)])
     assert set(games.results) == {-1, 0, 1, UNFINISHED}
     return games

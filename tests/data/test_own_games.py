@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from inarow.data.checks import check_games
-from inarow.data.games import UNFINISHED
+from inarow.data.games import UNFINISHED, check_games
 from inarow.data.own_games import read_own_games
-from inarow.errors import InputError
 from inarow.game.notation import format_moves
 from inarow.game.rules import CONNECT_FOUR, rules_of
+from inarow.support.errors import InputError
 
 GAMES = ["4455667", "43435363", "44443"]
 

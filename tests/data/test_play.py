@@ -2,8 +2,7 @@ import numpy as np
 import pyspiel
 import pytest
 
-from inarow.data.checks import check_games
-from inarow.data.games import UNFINISHED, Kind, blank_games, replay
+from inarow.data.games import UNFINISHED, Kind, blank_games, check_games, replay
 from inarow.data.play import GAMES_PER_SHARD, shard_sizes
 from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.players.minimax import MinimaxPlayer
@@ -34,7 +33,7 @@ def test_results_agree_with_openspiel_and_draws_are_draws(play):
 
 
 @pytest.mark.parametrize(
-    ("variety", "least", "most"),
+    ("exploration", "least", "most"),
     [
         ({}, 1, 1),
         ({"opening_plies": 12}, 220, 300),
@@ -42,8 +41,8 @@ def test_results_agree_with_openspiel_and_draws_are_draws(play):
         ({"sampled_moves": 0.3}, 250, 300),
     ],
 )
-def test_each_kind_of_exploration_keeps_games_varied(variety, least, most, play):
-    games = play(Stubborn(), 300, **variety)
+def test_each_kind_of_exploration_keeps_games_varied(exploration, least, most, play):
+    games = play(Stubborn(), 300, **exploration)
     check_games(RULES, games)
     assert least <= len(np.unique(games.moves, axis=0)) <= most
 

@@ -1,10 +1,10 @@
 import pytest
 
 from inarow.data import summary
-from inarow.data.summary import Tally
+from inarow.data.dataset import Tally
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.simple import RandomPlayer
-from inarow.tables import join_rows
+from inarow.support.tables import join_rows
 
 RULES = CONNECT_FOUR
 

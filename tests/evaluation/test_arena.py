@@ -2,11 +2,11 @@ import numpy as np
 import pyspiel
 import pytest
 
-from inarow.errors import InputError
 from inarow.evaluation.arena import NO_MOVE, Match, match_result
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.factory import make_player
-from inarow.tables import join_rows
+from inarow.support.errors import InputError
+from inarow.support.tables import join_rows
 
 RULES = CONNECT_FOUR
 

@@ -8,8 +8,8 @@ from inarow.game.bitboards import winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, after, states, symmetric_keys
 from inarow.game.rules import CONNECT_FOUR, rules_of
-from inarow.jobs import run_in_threads
 from inarow.players.perfect import PerfectPlayer
+from inarow.support.jobs import run_in_threads
 
 RULES = CONNECT_FOUR
 PHASES = {"opening": range(2, 15), "middle": range(15, 29), "end": range(29, 41)}

@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
-from inarow.evaluation.openings import random_openings
+from inarow.evaluation.arena import random_openings
 from inarow.game.notation import position_after
 from inarow.game.rules import CONNECT_FOUR
+from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from inarow.data.dataset import Tally
 from inarow.data.runs import Generation, History, Run
-from inarow.data.summary import Tally
 from inarow.evaluation.arena import Pairs, match_result
 from inarow.evaluation.duels import checkpoints_at
 from inarow.evaluation.results import Duel

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inarow.errors import InputError
 from inarow.game.notation import format_moves, parse_moves, parse_position, position_of_board
 from inarow.game.positions import stone_counts, to_boards
 from inarow.game.rules import CONNECT_FOUR
+from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)

@@ -5,9 +5,7 @@ import numpy as np
 import pyspiel
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.bitboards import has_line, mirror, position_key, safe_moves, winning_moves
-from inarow.game.lines import line_cells
 from inarow.game.notation import parse_moves, parse_position
 from inarow.game.positions import (
     DRAWN,
@@ -19,7 +17,8 @@ from inarow.game.positions import (
     states,
     to_boards,
 )
-from inarow.game.rules import CONNECT_FOUR, board_rules, name_of, rules_of
+from inarow.game.rules import CONNECT_FOUR, board_rules, line_cells, name_of, rules_of
+from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 CELLS = [1 << (7 * column + row) for column in range(7) for row in range(6)]

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import inarow
-from inarow.bundle import bundled
 from inarow.cli.main import main
 from inarow.game.rules import CONNECT_FOUR
 from inarow.network import features
 from inarow.network.model import Model
+from inarow.support.project import bundled
 
 # Runs a script as a stranger would, for whom only the named packages are installed.
 ONLY = """

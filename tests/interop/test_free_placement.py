@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 import inarow
-from inarow.bundle import bundled
 from inarow.game.notation import format_moves
 from inarow.game.rules import rules_of
 from inarow.interop.export import export_model
 from inarow.network.graph import board_graph
 from inarow.network.model import read_card
+from inarow.support.project import bundled
 from inarow.tracking.answers import Answerer
 
 GAME = "4x3k3_free"

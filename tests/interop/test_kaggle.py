@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from inarow.errors import InputError
 from inarow.interop.kaggle import kaggle_agent
+from inarow.support.errors import InputError
 
 CONNECT_FOUR = {"rows": 6, "columns": 7, "inarow": 4}
 

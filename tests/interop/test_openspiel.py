@@ -3,10 +3,10 @@ import pyspiel
 import pytest
 from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
 
-from inarow.errors import InputError
 from inarow.game.rules import CONNECT_FOUR
 from inarow.interop.openspiel import OpenSpielBot
 from inarow.players.factory import make_player
+from inarow.support.errors import InputError
 
 
 def returns_against_random(name, player, games=10):

@@ -4,8 +4,8 @@ import sys
 import pytest
 from pettingzoo import make
 
-from inarow.errors import InputError
 from inarow.interop.pettingzoo import pettingzoo_policy
+from inarow.support.errors import InputError
 
 
 def rewards_against_random(env, player, games):

@@ -3,7 +3,6 @@ import shutil
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.rules import CONNECT_FOUR
 from inarow.network import architecture
 from inarow.network.architecture import build_network
@@ -12,6 +11,7 @@ from inarow.network.features import decode, encode
 from inarow.network.graph import board_graph
 from inarow.network.model import CARD, WEIGHTS, Model, read_card
 from inarow.players.base import softmax
+from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 
@@ -23,7 +23,7 @@ def positions(random_positions):
 
 @pytest.fixture
 def network(trained, trained_model):
-    network = build_network(RULES, trained.recipe.layers, seed=0)
+    network = build_network(RULES, trained.settings.layers, seed=0)
     load_weights(network, trained_model)
     return network
 

@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.rules import CONNECT_FOUR
 from inarow.network.find import find_model
 from inarow.network.model import BATCH, CARD, GRAPH, WEIGHTS, Model
+from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 

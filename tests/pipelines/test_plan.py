@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from inarow.errors import InputError
-from inarow.params import load_settings
-from inarow.sources import source_files
+from inarow.settings.params import load_settings
+from inarow.support.code import source_files
+from inarow.support.errors import InputError
 from inarow_pipelines.plan import plan, plan_stages, plan_training
 
 ROOT = Path(__file__).parents[2]

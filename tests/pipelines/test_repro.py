@@ -7,7 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from inarow.jit import COMPILING
+from inarow.support.jit import COMPILING
 
 METHODS = ["imitate_minimax", "versus_minimax", "self_play"]
 

@@ -7,7 +7,7 @@ import signal
 import optuna
 import pytest
 
-from inarow.params import load_settings
+from inarow.settings.params import load_settings
 
 # It learns next to nothing, so that any sound trial beats it.
 POOR = {"generations": 3, "games": 800, "steps": 150, "batch_size": 256, "sims": 8, "layers": [32]}
@@ -15,9 +15,9 @@ SWEEP = {"cpu_seconds": 2.0, "scale": 0.25, "sims": 0, "confirm_seeds": 1}
 RATES = {"learning_rate": {"low": 0.01, "high": 0.02}}
 
 
-def sweeping(new_project, space, **recipe):
+def sweeping(new_project, space, **settings):
     project = new_project()
-    methods = {"self_play": POOR | {"learning_rate": 1e-7} | recipe}
+    methods = {"self_play": POOR | {"learning_rate": 1e-7} | settings}
     project.replace(
         preset="default", methods=methods, exam={"positions": 150}, sweep=SWEEP | {"space": space}
     )
@@ -79,9 +79,9 @@ def test_apply_confirms_the_best_trial_and_writes_it_down(project):
         project.run("inarow", "sweep", "--apply", "--json", "--workers", "1").stdout
     )
     assert result["best"]["loss"] < result["current"]["loss"]
-    recipe = load_settings(project.folder / "params.yaml").methods["self_play"]
-    assert recipe.learning_rate == project.result["best"]["changes"]["learning_rate"]
-    assert recipe.generations == result["changes"]["generations"]
+    settings = load_settings(project.folder / "params.yaml").methods["self_play"]
+    assert settings.learning_rate == project.result["best"]["changes"]["learning_rate"]
+    assert settings.generations == result["changes"]["generations"]
 
 
 @pytest.mark.slow

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.notation import format_moves, parse_position
 from inarow.game.rules import rules_of
 from inarow.players.factory import make_player
+from inarow.support.errors import InputError
 
 
 def favourites(moves, game="five_in_a_row"):

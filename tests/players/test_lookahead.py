@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.notation import parse_position
 from inarow.game.positions import LOST, ONGOING, after, legal_moves, states, to_boards
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.factory import make_player
 from inarow.players.noisy import ErraticPlayer, PlayoutPlayer
 from inarow.search import lookahead
+from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 WEIGHTS = np.random.default_rng(0).normal(0, 0.2, (6, 7))

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inarow.errors import InputError
 from inarow.players.names import KINDS, MOST_SIMS, parse_player
+from inarow.support.errors import InputError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 PIECES = [*KINDS, "depth=", "sims=", "model=", "book=", "true", *":,= _-.0149²٣"]

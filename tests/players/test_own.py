@@ -3,7 +3,7 @@ import sys
 import pytest
 
 import inarow
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 
 MORE = """
 def above_the_opponent(board, moves, rng):

@@ -2,20 +2,22 @@ import pytest
 
 from inarow.data.runs import Run
 from inarow.game.rules import rules_of
-from inarow.jobs import run_in_threads
 from inarow.promotion.evidence import summary
 from inarow.promotion.gate import judge
-from inarow.settings.promotion import PromotionSettings
+from inarow.settings.schema import PromotionSettings
+from inarow.support.jobs import run_in_threads
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("game", "has_exam"), [("tictactoe", True), ("9x7k4", False)])
-def test_the_default_floors_tell_learning_from_none(tiny_recipe, tmp_path, game, has_exam):
+def test_the_default_floors_tell_learning_from_none(tiny_settings, tmp_path, game, has_exam):
     from inarow.training.recording import RecordedTraining
 
     rules, run = rules_of(game), Run(tmp_path, "tiny", 1)
-    recipe = tiny_recipe(generations=12, games=1000, steps=150, opening_plies=4, layers=[96, 64])
-    list(RecordedTraining(rules, recipe, run, project=tmp_path).generations(run_in_threads))
+    settings = tiny_settings(
+        generations=12, games=1000, steps=150, opening_plies=4, layers=[96, 64]
+    )
+    list(RecordedTraining(rules, settings, run, project=tmp_path).generations(run_in_threads))
     untrained, trained = (
         judge(rules, model, None, PromotionSettings())
         for model in (run.untrained_model, run.final_model())

@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from inarow.bundle import bundled
 from inarow.network.model import read_card
-from inarow.params import load_settings
 from inarow.promotion.evidence import read_evidence
 from inarow.promotion.gate import standing
 from inarow.promotion.project import Champions
+from inarow.settings.params import load_settings
+from inarow.support.project import bundled
 
 pytestmark = pytest.mark.usefixtures("mirrored_champions")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from inarow.promotion.sequential import sequential_test
-from inarow.settings.promotion import PromotionSettings
+from inarow.settings.schema import PromotionSettings
 
 DEFAULTS = PromotionSettings()
 MATCHES = 2000

@@ -7,17 +7,17 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from inarow.bundle import TEMPLATES
 from inarow.network.model import read_card
+from inarow.support.project import TEMPLATES
 
 ROOT = Path(__file__).parents[2]
 # The value targets get the wrong sign, which crashes nothing.
 PLANTED_BUG = """
 import sys
 if "inarow_pipelines.train" in sys.orig_argv:
-    from inarow.training import targets
-    right = targets._value_targets
-    targets._value_targets = lambda *arguments: -right(*arguments)
+    from inarow.training import examples
+    right = examples._value_targets
+    examples._value_targets = lambda *arguments: -right(*arguments)
 """
 pytestmark = pytest.mark.usefixtures("mirrored_champions")
 

@@ -4,15 +4,14 @@ from functools import cache
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.bitboards import cell_of, mirror, playable, safe_moves, winning_moves
 from inarow.game.bits import pick
-from inarow.game.lines import line_cells
 from inarow.game.notation import parse_position
-from inarow.game.rules import CONNECT_FOUR, board_rules
+from inarow.game.rules import CONNECT_FOUR, board_rules, line_cells
 from inarow.players.perfect import PerfectPlayer
 from inarow.search.book import NO_BOOK
 from inarow.search.solver import move_scores, new_table
+from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 LINES = line_cells(RULES).tolist()

@@ -26,12 +26,12 @@ def test_games_in_format_1():
     assert games.moves[0, :6].tolist() == [1, 1, 2, 3, 2, 3]
 
 
-def test_a_model_in_format_1_plays_and_trains_on(train, tiny_recipe, tmp_path):
+def test_a_model_in_format_1_plays_and_trains_on(train, tiny_settings, tmp_path):
     model = Model(HERE / "model", CONNECT_FOUR)
     logits, values = model.evaluate(empty_boards(1, CONNECT_FOUR))
     assert [logits[0, 0], values[0]] == pytest.approx([-0.10768, 0.00347], abs=1e-4)
-    recipe = tiny_recipe(init_from=str(HERE / "model"), generations=1, games=100, steps=1)
-    start = Model(train(tmp_path, recipe).run.checkpoint(0), CONNECT_FOUR)
+    settings = tiny_settings(init_from=str(HERE / "model"), generations=1, games=100, steps=1)
+    start = Model(train(tmp_path, settings).run.checkpoint(0), CONNECT_FOUR)
     assert start.evaluate(empty_boards(1, CONNECT_FOUR))[0] == pytest.approx(logits, abs=1e-4)
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from inarow.jobs import run_in_threads
 from inarow.network.find import find_model
 from inarow.study.cast import Cast
 from inarow.study.measure import measure
 from inarow.study.settings import find_study, load_study
+from inarow.support.jobs import run_in_threads
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
-from inarow.jobs import run_in_threads
 from inarow.network.find import find_model
 from inarow.study.cast import Cast
 from inarow.study.matches import measure_figures
 from inarow.study.settings import Study, find_study, load_study
+from inarow.support.jobs import run_in_threads
 from inarow.training.recording import RecordedTraining
 
 

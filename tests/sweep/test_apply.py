@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from inarow.params import load_settings
+from inarow.settings.params import load_settings
 from inarow.sweep.apply import apply_changes
 
 PARAMS = (Path(__file__).parents[2] / "params.yaml").read_text()
@@ -22,8 +22,12 @@ def test_one_method_changes_and_the_comments_stay(preset, start, end, tmp_path):
     before = load_settings(file)
     apply_changes(file, "imitate_minimax", CHANGES)
     after = load_settings(file)
-    recipe = after.methods["imitate_minimax"]
-    assert (recipe.learning_rate, recipe.layers, after.minimax_games.depth) == (0.0042, [64, 32], 5)
+    settings = after.methods["imitate_minimax"]
+    assert (settings.learning_rate, settings.layers, after.minimax_games.depth) == (
+        0.0042,
+        [64, 32],
+        5,
+    )
     assert after.methods["self_play"] == before.methods["self_play"]
     assert comments(file.read_text()) == comments(text)
     difference = difflib.ndiff(text.splitlines(), file.read_text().splitlines())

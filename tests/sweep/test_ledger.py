@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from optuna.distributions import FloatDistribution
 
-from inarow.errors import InputError
-from inarow.processes import label_of
+from inarow.support.errors import InputError
+from inarow.support.processes import label_of
 from inarow.sweep.attempt import Outcome
 from inarow.sweep.ledger import OWNER, SILENCE_SECONDS, Ledger
 from inarow.sweep.sweep import Sweep
@@ -56,12 +56,12 @@ def test_closing_puts_unfinished_trials_back(tmp_path):
     assert [trial.state.name for trial in ledger.study.trials] == ["WAITING"]
 
 
-def test_a_changed_space_budget_or_setting_is_another_study(settings_with, tiny_recipe, tmp_path):
+def test_a_changed_space_budget_or_setting_is_another_study(settings_with, tiny_settings, tmp_path):
     def name(settings):
         return Sweep(settings, "self_play", tmp_path, None).name
 
     def with_recipe(**changes):
-        return base.model_copy(update={"methods": {"self_play": tiny_recipe(**changes)}})
+        return base.model_copy(update={"methods": {"self_play": tiny_settings(**changes)}})
 
     base = settings_with(space={"sims": [4, 8]})
     others = [

@@ -1,7 +1,7 @@
 import optuna
 import pytest
 
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 from inarow.sweep.space import Space
 
 SPACE = {

@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 import inarow
-from inarow.bundle import bundled
+from inarow.support.project import bundled
 from inarow.tracking.registry import REQUIREMENTS, find_version, register, version_of_alias
 from inarow.tracking.runs import Tracker
 

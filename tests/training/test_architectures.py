@@ -7,14 +7,14 @@ from ruamel.yaml import YAML
 
 from inarow import api
 from inarow.data.runs import Run
-from inarow.errors import InputError
 from inarow.game.positions import to_boards
 from inarow.game.rules import CONNECT_FOUR
 from inarow.interop.export import export_model
-from inarow.jobs import run_in_threads
 from inarow.network.model import read_card
-from inarow.plugins import plugin_hash
 from inarow.promotion.graph_check import check_graph
+from inarow.support.code import plugin_hash
+from inarow.support.errors import InputError
+from inarow.support.jobs import run_in_threads
 from inarow.training.networks import make_network
 from inarow.training.recording import RecordedTraining
 
@@ -44,15 +44,15 @@ def module(tmp_path, monkeypatch):
 
 
 def test_the_example_in_the_docs_learns_and_plays_without_its_code(
-    module, train, tiny_recipe, tmp_path, example
+    module, train, tiny_settings, tmp_path, example
 ):
     code, settings = (
         example("methods.md", "Your own network", kind) for kind in ("python", "yaml")
     )
     module(code)
     method = YAML(typ="safe").load(settings)["methods"]["convolutional"]
-    recipe = tiny_recipe(**method, teacher="minimax:depth=2", generations=2, batch_size=64)
-    run = train(tmp_path, recipe).run
+    training = tiny_settings(**method, teacher="minimax:depth=2", generations=2, batch_size=64)
+    run = train(tmp_path, training).run
     (tmp_path / "my_networks.py").unlink()
     del sys.modules["my_networks"]
     players = (f"net:model={model},sims=0" for model in (run.final_model(), run.untrained_model))
@@ -62,12 +62,12 @@ def test_the_example_in_the_docs_learns_and_plays_without_its_code(
     assert "model.weights.h5" in [file.name for file in exported]
     assert "model.keras" not in (tmp_path / "export/README.md").read_text()
     with pytest.raises(InputError, match='set architecture to "my_networks:convolutional"'):
-        train(tmp_path / "further", tiny_recipe(init_from=str(run.final_model())))
+        train(tmp_path / "further", tiny_settings(init_from=str(run.final_model())))
 
 
-def test_ordinary_layers_play_as_keras_runs_them(module, tiny_recipe, random_positions):
+def test_ordinary_layers_play_as_keras_runs_them(module, tiny_settings, random_positions):
     module(MANY_LAYERS)
-    network = make_network(RULES, tiny_recipe(architecture="my_networks:build"), seed=1)
+    network = make_network(RULES, tiny_settings(architecture="my_networks:build"), seed=1)
     rng, positions = np.random.default_rng(0), random_positions(20)
     for variable in network.model.weights:  # other weights than those that it was converted with
         variable.assign(variable + rng.uniform(0, 0.2, variable.shape).astype(np.float32))
@@ -78,15 +78,15 @@ def test_ordinary_layers_play_as_keras_runs_them(module, tiny_recipe, random_pos
 
 
 @pytest.mark.slow
-def test_a_resumed_run_with_dropout_ends_in_the_same_bytes(module, train, tiny_recipe, tmp_path):
+def test_a_resumed_run_with_dropout_ends_in_the_same_bytes(module, train, tiny_settings, tmp_path):
     module(MANY_LAYERS)
-    recipe = tiny_recipe(
+    training = tiny_settings(
         architecture="my_networks:build", generations=3, games=100, steps=3, sims=0
     )
-    whole, broken = train(tmp_path / "whole", recipe).run, Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(RULES, recipe, broken).generations(run_in_threads)
+    whole, broken = train(tmp_path / "whole", training).run, Run(tmp_path, "tiny", 1)
+    generations = RecordedTraining(RULES, training, broken).generations(run_in_threads)
     next(generation for generation in generations if generation.number == 2)
-    train(tmp_path, recipe)
+    train(tmp_path, training)
     assert read_card(broken.final_model()) == read_card(whole.final_model())
 
 
@@ -100,13 +100,13 @@ def test_a_resumed_run_with_dropout_ends_in_the_same_bytes(module, train, tiny_r
         ("return )", "cannot import my_networks:build: SyntaxError"),
     ],
 )
-def test_a_faulty_architecture_is_refused_with_its_cause(module, tiny_recipe, body, complaint):
+def test_a_faulty_architecture_is_refused_with_its_cause(module, tiny_settings, body, complaint):
     module(
         "import keras\ndef build(rules, layers):\n"
         f"  board = keras.Input((6, 7)); hidden = keras.layers.Flatten()(board); {body}"
     )
     with pytest.raises(InputError, match=complaint):
-        make_network(RULES, tiny_recipe(architecture="my_networks:build"), seed=1)
+        make_network(RULES, tiny_settings(architecture="my_networks:build"), seed=1)
 
 
 def test_the_hash_follows_the_users_imports_and_nothing_else(module, tmp_path):

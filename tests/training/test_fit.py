@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.base import softmax
+from inarow.support.errors import InputError
+from inarow.training.examples import Examples, Replay
 from inarow.training.fit import Fitter
 from inarow.training.networks import make_network
-from inarow.training.replay import Replay
-from inarow.training.targets import Examples
 
 RULES = CONNECT_FOUR
 # Each side to move, leaning each way.
@@ -17,15 +16,15 @@ MOVES = [0, 5, 2, 6]
 VALUES = np.array([0.6, 0.6, -0.4, -0.4], np.float32)
 
 
-def fit(recipe, values=VALUES):
-    network, replay = make_network(RULES, recipe, seed=0), Replay(RULES, 4, 1.0)
+def fit(settings, values=VALUES):
+    network, replay = make_network(RULES, settings, seed=0), Replay(RULES, 4, 1.0)
     replay.add(Examples(POSITIONS, 255 * np.eye(7, dtype=np.uint8)[MOVES], values))
-    Fitter(RULES, network, recipe).fit(replay, np.random.default_rng(0), 1, 1)
+    Fitter(RULES, network, settings).fit(replay, np.random.default_rng(0), 1, 1)
     return network
 
 
-def test_the_network_plays_what_it_was_taught_and_its_mirror_image(tiny_recipe, mirrored):
-    network = fit(tiny_recipe(generations=1, steps=200, batch_size=32))
+def test_the_network_plays_what_it_was_taught_and_its_mirror_image(tiny_settings, mirrored):
+    network = fit(tiny_settings(generations=1, steps=200, batch_size=32))
     evaluate = network.copy_to_play(POSITIONS)
     for positions, moves in ((POSITIONS, MOVES), (mirrored(POSITIONS), 6 - np.array(MOVES))):
         logits, values = evaluate(positions)
@@ -33,6 +32,6 @@ def test_the_network_plays_what_it_was_taught_and_its_mirror_image(tiny_recipe, 
         assert values == pytest.approx(VALUES, abs=0.1)
 
 
-def test_a_nan_loss_fails_loudly(tiny_recipe):
+def test_a_nan_loss_fails_loudly(tiny_settings):
     with pytest.raises(InputError, match="NaN"):
-        fit(tiny_recipe(steps=2, layers=[8]), values=np.full(4, np.nan, np.float32))
+        fit(tiny_settings(steps=2, layers=[8]), values=np.full(4, np.nan, np.float32))

@@ -6,17 +6,17 @@ from pydantic import ValidationError
 
 from inarow.data.games import Kind, blank_games
 from inarow.data.runs import Run
-from inarow.errors import InputError
 from inarow.game.notation import parse_moves
 from inarow.game.positions import legal_moves
 from inarow.game.rules import CONNECT_FOUR, rules_of
-from inarow.jobs import run_in_threads
 from inarow.network.model import Model, read_card
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.errors import InputError
+from inarow.support.jobs import run_in_threads
+from inarow.training.examples import Examples
 from inarow.training.learner import LEARNERS
 from inarow.training.line_sets import LINE_SETS
 from inarow.training.recording import RecordedTraining
-from inarow.training.targets import Examples
 
 FIVE = rules_of("five_in_a_row")
 
@@ -27,8 +27,10 @@ def window(text):
 
 
 def fitted(learner, games=None, **changes):
-    recipe = Recipe(learner=learner, layers=[5], steps=400, learning_rate=0.1, **changes)
-    pupil = LEARNERS[learner](FIVE, recipe, 1)
+    settings = TrainingSettings(
+        learner=learner, layers=[5], steps=400, learning_rate=0.1, **changes
+    )
+    pupil = LEARNERS[learner](FIVE, settings, 1)
     pupil.take_in(games)
     pupil.fit(1, 1)
     return lambda text: pupil.scorer().scores[0, window(text) @ 3 ** np.arange(8)]
@@ -67,18 +69,18 @@ def test_reinforcement_raises_the_winners_lines_and_lowers_the_losers():
 
 
 def test_a_line_network_resumes_and_plays_as_it_was_fitted(
-    train, tiny_recipe, random_positions, tmp_path
+    train, tiny_settings, random_positions, tmp_path
 ):
-    recipe = tiny_recipe(
+    settings = tiny_settings(
         learner="line_network", generations=3, games=100, steps=5, batch_size=32, optimizer="adam"
     )
-    whole, broken = train(tmp_path / "whole", recipe).run, Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(CONNECT_FOUR, recipe, broken).generations(run_in_threads)
+    whole, broken = train(tmp_path / "whole", settings).run, Run(tmp_path, "tiny", 1)
+    generations = RecordedTraining(CONNECT_FOUR, settings, broken).generations(run_in_threads)
     next(generation for generation in generations if generation.number == 2)
-    train(tmp_path, recipe)
+    train(tmp_path, settings)
     assert read_card(broken.final_model()) == read_card(whole.final_model())
 
-    learner, positions = LEARNERS["line_network"](CONNECT_FOUR, recipe, 2), random_positions(20)
+    learner, positions = LEARNERS["line_network"](CONNECT_FOUR, settings, 2), random_positions(20)
     learner.start_from(whole.final_model())
     inputs, _, _ = learner.as_seen(Examples(positions, np.ones((20, 7)), np.zeros(20)))
     logits, values = learner.heads(inputs, False)
@@ -92,6 +94,6 @@ def test_a_line_network_resumes_and_plays_as_it_was_fitted(
 
 def test_what_cannot_work_is_refused():
     with pytest.raises(InputError, match="line_n5 needs five in a row"):
-        LEARNERS["line_n5"](CONNECT_FOUR, Recipe(learner="line_n5"), 1)
+        LEARNERS["line_n5"](CONNECT_FOUR, TrainingSettings(learner="line_n5"), 1)
     with pytest.raises(ValidationError, match="take reinforcement"):
-        Recipe(reinforcement=0.1)
+        TrainingSettings(reinforcement=0.1)

@@ -8,12 +8,12 @@ import pytest
 from inarow.data import play
 from inarow.data.dataset import part_files, read_dataset
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, Run
-from inarow.errors import InputError
 from inarow.evaluation.arena import Match, match_result
 from inarow.game.rules import CONNECT_FOUR
-from inarow.jobs import run_in_threads
 from inarow.network.model import GRAPH, Model, read_card
 from inarow.players.factory import make_player
+from inarow.support.errors import InputError
+from inarow.support.jobs import run_in_threads
 from inarow.training.recording import RecordedTraining, checkpoint_generations
 from inarow.training.sources import PlayedGames
 
@@ -53,7 +53,7 @@ def test_games_stay_varied_to_the_end(trained):
 
 
 def test_games_are_played_by_the_newest_finished_network(
-    train, tiny_recipe, random_positions, tmp_path
+    train, tiny_settings, random_positions, tmp_path
 ):
     """Generation n is played while n - 1 is fitted, so that is the network of n - 2."""
     positions, answers, jobs = random_positions(300, range(4, 30)), {}, PlayedGames.jobs
@@ -63,17 +63,19 @@ def test_games_are_played_by_the_newest_finished_network(
         return jobs(source, generation, pupil)
 
     with patch.object(PlayedGames, "jobs", note):
-        run = train(tmp_path, tiny_recipe(generations=4, games=100, layers=[16])).run
+        run = train(tmp_path, tiny_settings(generations=4, games=100, layers=[16])).run
     stored = [Model(run.checkpoint(n), RULES).evaluate(positions)[0] for n in range(5)]
     closest = {g: np.argmin([np.abs(a - s).mean() for s in stored]) for g, a in answers.items()}
     assert closest == {1: 0, 2: 0, 3: 1, 4: 2}
 
 
-def test_a_run_that_breaks_off_again_and_again_ends_in_the_same_bytes(train, tiny_recipe, tmp_path):
-    recipe = tiny_recipe(generations=3, games=100, steps=5, sims=8, layers=[16], memory=1000)
-    whole, broken = train(tmp_path / "whole", recipe).run, Run(tmp_path / "broken", "tiny", 1)
+def test_a_run_that_breaks_off_again_and_again_ends_in_the_same_bytes(
+    train, tiny_settings, tmp_path
+):
+    settings = tiny_settings(generations=3, games=100, steps=5, sims=8, layers=[16], memory=1000)
+    whole, broken = train(tmp_path / "whole", settings).run, Run(tmp_path / "broken", "tiny", 1)
     for stop in (0, 1, 2):
-        generations = RecordedTraining(RULES, recipe, broken).generations(run_in_threads)
+        generations = RecordedTraining(RULES, settings, broken).generations(run_in_threads)
         next(generation for generation in generations if generation.number == stop)
     names = []
 
@@ -81,54 +83,54 @@ def test_a_run_that_breaks_off_again_and_again_ends_in_the_same_bytes(train, tin
         names.extend(job.name for job in jobs)
         return run_in_threads(jobs)
 
-    generations = RecordedTraining(RULES, recipe, broken).generations(noting)
+    generations = RecordedTraining(RULES, settings, broken).generations(noting)
     assert [generation.number for generation in generations] == [0, 1, 2, 3]
     assert names == ["fit generation 2", "play generation 3", "fit generation 3"]
     assert hashes(broken) == hashes(whole)
 
 
-def test_a_damaged_state_is_named_and_not_resumed(train, tiny_recipe, tmp_path):
-    recipe, run = tiny_recipe(generations=2, games=100, steps=1), Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(RULES, recipe, run).generations(run_in_threads)
+def test_a_damaged_state_is_named_and_not_resumed(train, tiny_settings, tmp_path):
+    settings, run = tiny_settings(generations=2, games=100, steps=1), Run(tmp_path, "tiny", 1)
+    generations = RecordedTraining(RULES, settings, run).generations(run_in_threads)
     next(generation for generation in generations if generation.number == 1)
     state = run.folder / "state.npz"
     state.write_bytes(state.read_bytes()[:-100])
     with pytest.raises(InputError, match=r"state\.npz is damaged"):
-        train(tmp_path, recipe)
+        train(tmp_path, settings)
 
 
-def test_the_seed_alone_decides_every_byte(train, tiny_recipe, tmp_path, monkeypatch):
+def test_the_seed_alone_decides_every_byte(train, tiny_settings, tmp_path, monkeypatch):
     monkeypatch.setattr(play, "GAMES_PER_SHARD", 40)
-    recipe = tiny_recipe(generations=3, games=120, steps=5, sims=8, layers=[16])
+    settings = tiny_settings(generations=3, games=120, steps=5, sims=8, layers=[16])
     runs = []
     for workers in ("1", "2"):
         monkeypatch.setenv("INAROW_WORKERS", workers)
-        runs.append(train(tmp_path / workers, recipe).run)
+        runs.append(train(tmp_path / workers, settings).run)
     assert len(part_files(runs[0].games)) == 9
     assert runs[0].final_model().relative_to(runs[0].folder) / GRAPH in hashes(runs[0])
     assert hashes(runs[0]) == hashes(runs[1])
 
 
-def test_init_from_continues_a_model_and_names_it(train, tiny_recipe, trained_model, tmp_path):
-    recipe = tiny_recipe(init_from=str(trained_model), generations=1, steps=5, layers=[8])
-    run, parent = train(tmp_path, recipe, seed=2).run, read_card(trained_model)
+def test_init_from_continues_a_model_and_names_it(train, tiny_settings, trained_model, tmp_path):
+    settings = tiny_settings(init_from=str(trained_model), generations=1, steps=5, layers=[8])
+    run, parent = train(tmp_path, settings, seed=2).run, read_card(trained_model)
     assert parent.parent is None
     assert read_card(run.checkpoint(0)).sha256 == parent.sha256
     assert read_card(run.untrained_model).sha256 != parent.sha256
     card = read_card(run.final_model())
-    assert (card.parent.source, card.parent.sha256) == (recipe.init_from, parent.sha256)
+    assert (card.parent.source, card.parent.sha256) == (settings.init_from, parent.sha256)
     assert card.settings["layers"] == parent.settings["layers"]
     assert card.sha256 != parent.sha256
 
 
 def test_learns_from_a_stored_dataset_with_fewer_parts_than_generations(
-    train, tiny_recipe, trained, trained_model, tmp_path
+    train, tiny_settings, trained, trained_model, tmp_path
 ):
-    recipe = tiny_recipe(dataset="minimax_games", generations=8, steps=2, layers=[8])
+    settings = tiny_settings(dataset="minimax_games", generations=8, steps=2, layers=[8])
     shutil.copytree(trained.run.games, tmp_path / MINIMAX_GAMES)
     (tmp_path / MINIMAX_CPU_TIME).parent.mkdir(exist_ok=True)
     (tmp_path / MINIMAX_CPU_TIME).write_text('{"cpu_seconds": 6000}')
-    run = train(tmp_path, recipe).run
+    run = train(tmp_path, settings).run
     assert run.history().generations[-1].cpu_seconds >= 6000
     card = read_card(run.final_model())
     assert (card.games, card.games_sha256) == (2400, read_card(trained_model).games_sha256)
@@ -136,10 +138,10 @@ def test_learns_from_a_stored_dataset_with_fewer_parts_than_generations(
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_a_run_that_diverges_on_its_last_step_saves_no_model(train, tiny_recipe, tmp_path):
-    recipe = tiny_recipe(generations=1, games=100, steps=1, layers=[8], learning_rate=1e30)
+def test_a_run_that_diverges_on_its_last_step_saves_no_model(train, tiny_settings, tmp_path):
+    settings = tiny_settings(generations=1, games=100, steps=1, layers=[8], learning_rate=1e30)
     with pytest.raises(InputError, match="diverged"):
-        train(tmp_path, recipe, seed=1)
+        train(tmp_path, settings, seed=1)
     assert not Run(tmp_path, "tiny", 1).checkpoint(1).exists()
 
 

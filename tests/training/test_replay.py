@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from inarow.game.rules import CONNECT_FOUR
-from inarow.training.replay import Replay
-from inarow.training.targets import Examples
+from inarow.training.examples import Examples, Replay
 
 
 def numbered(start, stop):

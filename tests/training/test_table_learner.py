@@ -8,14 +8,14 @@ from inarow import api
 from inarow.data.dataset import read_dataset
 from inarow.data.games import Kind
 from inarow.data.runs import Run
-from inarow.errors import InputError
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR, rules_of
-from inarow.jobs import run_in_threads
 from inarow.network.model import TABLE, Model, read_card
 from inarow.network.table import unpack
 from inarow.players.factory import make_player
 from inarow.search.outcomes import values_of
+from inarow.support.errors import InputError
+from inarow.support.jobs import run_in_threads
 from inarow.training.recording import RecordedTraining
 from inarow.training.table_learner import TableLearner
 
@@ -23,15 +23,15 @@ RULES = CONNECT_FOUR
 
 
 @pytest.fixture(scope="module")
-def recipe(tiny_recipe):
-    return tiny_recipe(
+def settings(tiny_settings):
+    return tiny_settings(
         learner="outcome_table", generations=3, games=100, window=1.0, stop_chance=0.0
     )
 
 
 @pytest.fixture(scope="module")
-def run(train, recipe, tmp_path_factory):
-    return train(tmp_path_factory.mktemp("table"), recipe).run
+def run(train, settings, tmp_path_factory):
+    return train(tmp_path_factory.mktemp("table"), settings).run
 
 
 def test_the_table_holds_the_counts_of_its_games(run):
@@ -48,8 +48,8 @@ def test_the_table_holds_the_counts_of_its_games(run):
     assert Counter(map(tuple, stored)) == Counter(map(tuple, expected.values()))
 
 
-def test_a_position_is_worth_its_likeliest_outcome_and_steers_the_search(recipe, written_game):
-    learner = TableLearner(RULES, recipe, 1)
+def test_a_position_is_worth_its_likeliest_outcome_and_steers_the_search(settings, written_game):
+    learner = TableLearner(RULES, settings, 1)
     for moves, result in (("1212121", 1), ("1212121", 1), ("12121232", -1), ("43434353", -1)):
         learner.take_in(written_game(moves, result))
     player = pickle.loads(pickle.dumps(learner.player()))()
@@ -68,20 +68,20 @@ def test_an_empty_table_plays_as_plain_mcts(run, random_positions):
     assert (ours.policy == plain.policy).all()
 
 
-def test_a_resumed_run_ends_in_the_same_bytes(train, recipe, run, tmp_path):
+def test_a_resumed_run_ends_in_the_same_bytes(train, settings, run, tmp_path):
     broken = Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(RULES, recipe, broken).generations(run_in_threads)
+    generations = RecordedTraining(RULES, settings, broken).generations(run_in_threads)
     next(generation for generation in generations if generation.number == 2)
-    train(tmp_path, recipe)
+    train(tmp_path, settings)
     assert read_card(broken.final_model()) == read_card(run.final_model())
 
 
-def test_a_table_is_a_model_like_any_other(train, recipe, run, tmp_path):
+def test_a_table_is_a_model_like_any_other(train, settings, run, tmp_path):
     model = run.final_model()
     assert api.analyze("121212", f"net:model={model},sims=0")[0].best == 1
     with pytest.raises(InputError, match="plays connect4"):
         Model(model, rules_of("tictactoe"))
-    further = train(tmp_path, recipe.model_copy(update={"init_from": str(model)}), seed=2).run
+    further = train(tmp_path, settings.model_copy(update={"init_from": str(model)}), seed=2).run
     assert read_card(further.checkpoint(0)).sha256 == read_card(model).sha256
     sizes = [len(Model(folder, RULES).table.keys) for folder in (model, further.final_model())]
     assert sizes[0] < sizes[1]

@@ -4,8 +4,8 @@ import pytest
 from inarow.data.games import Kind
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR
-from inarow.tables import join_rows
-from inarow.training.targets import examples_of, outcomes_of, win_shares, winners_moves
+from inarow.support.tables import join_rows
+from inarow.training.examples import examples_of, outcomes_of, win_shares, winners_moves
 
 RULES = CONNECT_FOUR
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from inarow.bundle import bundled
+from inarow.support.project import bundled
 
 MODEL_NAMES = ["<img src=x onerror=alert(1)>", "mine,sims=1"]
 

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 import inarow
-from inarow.bundle import bundled
 from inarow.cli.main import main
+from inarow.support.project import bundled
 from inarow.web import guards
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from inarow.errors import InputError
 from inarow.game.notation import parse_moves
 from inarow.game.rules import rules_of
 from inarow.game.transcript import transcript_of
+from inarow.support.errors import InputError
 from inarow.web.insight import analysis, review
 from inarow.web.roster import Roster
 from inarow.web.views import board_view, position_view

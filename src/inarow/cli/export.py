@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> None:
     from inarow.game.rules import rules_of
     from inarow.interop.export import export_model
-    from inarow.tracking.locate import locate_model
+    from inarow.tracking.store import locate_model
 
     for file in export_model(locate_model(rules_of(given.game), given.model), given.out):
         print(file)

@@ -8,8 +8,7 @@ import argparse
 import sys
 from importlib import import_module
 
-from inarow.errors import run_command
-from inarow.interrupts import heed_ctrl_c
+from inarow.support.errors import heed_ctrl_c, run_command
 
 COMMANDS = {
     "init": "start a project in this folder",

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from inarow.cli.options import add_playing
-from inarow.errors import redact
+from inarow.support.errors import redact
 
 if TYPE_CHECKING:
     from inarow.evaluation.arena import Record

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from inarow.cli.options import PLAYERS, add_game
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 
 PORT = 8044
 
@@ -30,7 +30,7 @@ def run(given: Namespace) -> None:
     from inarow.game.rules import rules_of
     from inarow.game.transcript import transcript_of
     from inarow.players.casual import HUMAN, house_player, take_seat
-    from inarow.tracking.locate import locate_model
+    from inarow.tracking.store import locate_model
 
     rules, rng = rules_of(given.game), np.random.default_rng(given.seed)
     names = given.watch or [HUMAN, given.opponent or house_player(rules)]

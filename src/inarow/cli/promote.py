@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from inarow.cli.options import add_json
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 
 if TYPE_CHECKING:
     from inarow.promotion.evidence import Evidence
@@ -42,10 +42,10 @@ def run(given: Namespace) -> None:
         raise InputError("--mirror has no dry run")
 
     from inarow.game.rules import name_of, rules_of
-    from inarow.params import PARAMS, load_settings
-    from inarow.project import project_root
     from inarow.promotion.project import Champions
-    from inarow.tracking.locate import locate_model
+    from inarow.settings.params import PARAMS, load_settings
+    from inarow.support.project import project_root
+    from inarow.tracking.store import locate_model
 
     settings = load_settings(project_root() / PARAMS)
     champions = Champions(project_root(), settings.promotion, given.dry_run)

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from inarow.bundle import bundled
 from inarow.cli.options import add_json
+from inarow.support.project import bundled
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from inarow.cli.options import add_json
-from inarow.errors import InputError, redact
-from inarow.jobs import worker_count
+from inarow.support.errors import InputError, redact
+from inarow.support.jobs import worker_count
 
 if TYPE_CHECKING:
     from inarow.sweep.confirm import Confirmation
@@ -46,8 +46,8 @@ def run(given: Namespace) -> None:
         if not 1 <= value <= most:
             raise InputError(f"--{name} must be from 1 to {most:,}, not {value}")
 
-    from inarow.params import PARAMS, load_settings
-    from inarow.project import project_root
+    from inarow.settings.params import PARAMS, load_settings
+    from inarow.support.project import project_root
     from inarow.sweep.apply import apply_changes
     from inarow.sweep.sweep import Sweep
     from inarow_pipelines.sweep import run_sweep

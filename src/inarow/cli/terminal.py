@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from inarow.cli.drawing import draw, side_name
-from inarow.errors import InputError
 from inarow.game.notation import format_moves, parse_moves
 from inarow.game.transcript import Transcript, move_name, transcript_of
 from inarow.players.base import Player
 from inarow.players.casual import HUMAN, Seat, ask, house_player
 from inarow.players.factory import make_player
+from inarow.support.errors import InputError
 
 WATCHING_PACE = 0.5  # seconds between moves
 QUIT = ("q", "quit", "exit")

@@ -4,7 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 from inarow.tracking.store import tracking_uri
 
 HOST = "127.0.0.1"

@@ -7,16 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from inarow.data.checks import check_games
-from inarow.data.dataset import part_file, read_games, write_games
-from inarow.data.games import Games
+from inarow.data.dataset import Tally, part_file, read_games, write_games
+from inarow.data.games import Games, check_games
 from inarow.data.play import play_games
-from inarow.data.summary import Tally
-from inarow.files import drafting, write_whole
 from inarow.game.rules import Rules
-from inarow.jobs import Job, Runner
 from inarow.players.minimax import MinimaxPlayer
-from inarow.settings.training import MinimaxGames, Variety
+from inarow.settings.schema import ExplorationSettings, MinimaxGames
+from inarow.support.files import drafting, write_whole
+from inarow.support.jobs import Job, Runner
 
 
 class MinimaxShards:
@@ -61,7 +59,9 @@ class MinimaxShards:
 @cache
 def warm_up(rules: Rules) -> Games:
     """Has the kernels compiled, which the games' CPU time should not include."""
-    games = play_games(rules, MinimaxPlayer(rules, 1), None, Variety(), 2, np.random.default_rng(0))
+    games = play_games(
+        rules, MinimaxPlayer(rules, 1), None, ExplorationSettings(), 2, np.random.default_rng(0)
+    )
     check_games(rules, games)
     Tally(rules).add(games)
     return games

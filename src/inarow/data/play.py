@@ -16,7 +16,7 @@ from inarow.game.positions import (
 )
 from inarow.game.rules import CONNECT_FOUR, Rules
 from inarow.players.base import Choices, Player
-from inarow.settings.training import Variety
+from inarow.settings.schema import ExplorationSettings
 
 GAMES_PER_SHARD = 2500
 
@@ -33,14 +33,14 @@ def play_games(
     rules: Rules,
     player: Player,
     opponent: Player | None,
-    variety: Variety,
+    exploration: ExplorationSettings,
     size: int,
     rng: np.random.Generator,
 ) -> Games:
     """The player takes both sides, or else moves first in every other game."""
     games = blank_games(rules, size)
     # A small board would be full before the player had a turn.
-    longest_opening = min(variety.opening_plies, rules.cells * 6 // 7)
+    longest_opening = min(exploration.opening_plies, rules.cells * 6 // 7)
     openings = rng.integers(longest_opening + 1, size=size)
     rows, positions = np.arange(size), empty_boards(size, rules)
     for ply in range(games.moves.shape[1]):
@@ -54,13 +54,13 @@ def play_games(
             games.kinds[rows[theirs], ply] = Kind.OPPONENT
         if ours.any():
             choices = player.choose(positions[ours], seeds[ours])
-            moves[ours] = _explore(rules, positions[ours], choices, variety, rng)
+            moves[ours] = _explore(rules, positions[ours], choices, exploration, rng)
             cells = rows[ours], ply
             games.kinds[cells] = np.where(moves[ours] == choices.moves, Kind.BEST, Kind.EXPLORED)
             games.values[cells] = np.rint(choices.values * VALUE_SCALE)
             games.policies[cells] = np.rint(choices.policy * POLICY_SCALE)
-            clear = np.abs(choices.values) >= variety.clear_value
-            stopped[ours] = clear & (rng.random(len(clear)) < variety.stop_chance)
+            clear = np.abs(choices.values) >= exploration.clear_value
+            stopped[ours] = clear & (rng.random(len(clear)) < exploration.stop_chance)
         games.moves[rows, ply], games.lengths[rows] = moves, ply + 1
 
         positions = after(rules, positions, moves)
@@ -74,11 +74,15 @@ def play_games(
 
 
 def _explore(
-    rules: Rules, positions: Positions, choices: Choices, variety: Variety, rng: np.random.Generator
+    rules: Rules,
+    positions: Positions,
+    choices: Choices,
+    exploration: ExplorationSettings,
+    rng: np.random.Generator,
 ) -> Moves:
     size = len(positions)
     cumulative = choices.policy.cumsum(axis=1)
     sampled = (cumulative > rng.random((size, 1)) * cumulative[:, -1:]).argmax(axis=1)
-    moves = np.where(rng.random(size) < variety.sampled_moves, sampled, choices.moves)
+    moves = np.where(rng.random(size) < exploration.sampled_moves, sampled, choices.moves)
     at_random = random_moves(rules, positions, draw_seeds(rng, size), False)
-    return np.where(rng.random(size) < variety.random_moves, at_random, moves)
+    return np.where(rng.random(size) < exploration.random_moves, at_random, moves)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from inarow.hashes import key_of
+from inarow.support.files import key_of
 
 RUNS = Path("runs")
 MINIMAX_GAMES = Path("data/minimax_games")

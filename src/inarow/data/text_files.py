@@ -7,7 +7,7 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 
 MOST_BYTES = 100_000_000
 COLUMN = "moves"

@@ -8,14 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from inarow.errors import InputError
-from inarow.evaluation.openings import random_openings
 from inarow.evaluation.statistics import Interval, across_seeds, elo_of, score_interval, within_unit
-from inarow.game.positions import LOST, ONGOING, after, draw_seeds, empty_boards, states
+from inarow.game.positions import (
+    LOST,
+    ONGOING,
+    after,
+    draw_seeds,
+    empty_boards,
+    random_moves,
+    states,
+    symmetric_keys,
+)
 from inarow.game.rules import Rules
-from inarow.jobs import Job
 from inarow.players.base import Player
-from inarow.tables import join_rows, take_rows
+from inarow.players.limits import check_opening
+from inarow.support.errors import InputError
+from inarow.support.jobs import Job
+from inarow.support.tables import join_rows, take_rows
 
 MOST_GAMES = 1_000_000
 NO_MOVE = -1
@@ -128,3 +137,21 @@ def _record(pairs: Pairs, colours: slice) -> Record:
 
 def _distinct_rows(table: NDArray) -> list[int]:
     return list({row.tobytes(): number for number, row in enumerate(table)}.values())
+
+
+def random_openings(
+    rules: Rules, size: int, plies: int, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """Moves with shape (size, plies), to unfinished positions that repeat as little as they can."""
+    check_opening(rules, plies)
+    tries = 4 * size + 1000
+    moves, positions = np.empty((tries, plies), np.int64), empty_boards(tries, rules)
+    for ply in range(plies):
+        moves[:, ply] = random_moves(rules, positions, draw_seeds(rng, len(moves)), True)
+        positions = after(rules, positions, moves[:, ply].copy())
+        ongoing = states(rules, positions) == ONGOING
+        moves, positions = moves[ongoing], positions[ongoing]
+    if not len(moves):
+        raise InputError(f"random games on this board are over within an opening of {plies} plies")
+    _, distinct = np.unique(symmetric_keys(rules, positions), return_index=True)
+    return moves[np.resize(np.sort(distinct), size)]

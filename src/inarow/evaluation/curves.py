@@ -6,8 +6,8 @@ from inarow.evaluation.arena import match_result
 from inarow.evaluation.exam import POSITIONS_PER_JOB, Exam, exam_result
 from inarow.evaluation.lineup import PAIRS_PER_JOB, Lineup
 from inarow.evaluation.results import CURVE_OPPONENT, Point
-from inarow.jobs import Runner, run_groups
 from inarow.players.base import choice_jobs
+from inarow.support.jobs import Runner, run_groups
 
 
 def measure_curve(

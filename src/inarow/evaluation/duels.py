@@ -10,7 +10,7 @@ from inarow.data.runs import Run
 from inarow.evaluation.arena import match_result
 from inarow.evaluation.lineup import Lineup
 from inarow.evaluation.results import MODES, Duel, Mode
-from inarow.jobs import Job, Runner, run_groups
+from inarow.support.jobs import Job, Runner, run_groups
 
 SLICES = 10
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from inarow.evaluation.statistics import Interval, across_seeds, wilson_interval, within_unit
 from inarow.game.positions import Positions
 from inarow.players.base import Choices
-from inarow.tables import take_rows
+from inarow.support.tables import take_rows
 
 FOLDER = Path("data/exam")
 SPLITS = ("validation", "test")

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from inarow.data.text_files import COLUMN, Body, read_body
-from inarow.errors import InputError
 from inarow.evaluation.exam import Exam
 from inarow.game.notation import move_names, parse_position, position_of_board
 from inarow.game.positions import Positions, legal_moves
 from inarow.game.rules import Rules, name_of, rules_of
+from inarow.support.errors import InputError
 
 FORMAT = 1
 KAGGLE_FULL = -99

@@ -24,12 +24,12 @@ from inarow.game.positions import (
     symmetric_keys,
 )
 from inarow.game.rules import CONNECT_FOUR, Rules
-from inarow.jit import kernel
-from inarow.jobs import Job, Runner
 from inarow.players.perfect import PerfectPlayer
 from inarow.search.book import load_book
 from inarow.search.solver import CACHED_TABLE_BITS, new_table, solve
-from inarow.tables import join_rows
+from inarow.support.jit import kernel
+from inarow.support.jobs import Job, Runner
+from inarow.support.tables import join_rows
 
 PHASES = ("opening", "middle", "end")  # thirds of the board's cells
 # By the plies that perfect play still takes, in such thirds too. Later phases lack the longer ones.

@@ -5,17 +5,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.data.dataset import read_dataset
-from inarow.data.summary import position_keys
+from inarow.data.dataset import position_keys, read_dataset
 from inarow.evaluation.arena import Match, match_result
 from inarow.evaluation.exam import POSITIONS_PER_JOB, Exam, exam_result, grade
 from inarow.evaluation.lineup import Lineup
 from inarow.evaluation.results import MODES, Blunder, CalibrationBin, ExamFindings
 from inarow.game.positions import stone_counts, symmetric_keys, to_boards
 from inarow.game.rules import Rules
-from inarow.jobs import Job, Runner, run_groups
 from inarow.players.base import Choices, choice_jobs
 from inarow.players.perfect import PerfectPlayer
+from inarow.support.jobs import Job, Runner, run_groups
 
 BLUNDERS = 4
 BINS = 10

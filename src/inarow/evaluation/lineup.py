@@ -12,7 +12,7 @@ from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
-from inarow.settings.evaluation import EvaluationSettings
+from inarow.settings.schema import EvaluationSettings
 
 QUICK_GAMES_FACTOR = 5
 PAIRS_PER_JOB = 250

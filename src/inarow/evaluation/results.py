@@ -9,7 +9,7 @@ from inarow.data.runs import GamesSummary
 from inarow.evaluation.arena import MatchResult, Record
 from inarow.evaluation.exam import ExamResult, Grade
 from inarow.evaluation.statistics import Interval
-from inarow.settings.evaluation import EvaluationSettings
+from inarow.settings.schema import EvaluationSettings
 
 EVALUATION = Path("reports/evaluation.json")
 REPORT = Path("reports/report.html")

@@ -9,8 +9,8 @@ from inarow.evaluation.arena import Pairs, match_result
 from inarow.evaluation.lineup import PAIRS_PER_JOB, QUICK_GAMES_FACTOR, Lineup
 from inarow.evaluation.results import MODES, Meeting, Rating, entrant
 from inarow.evaluation.statistics import across_seeds, fit_ratings, percentile_interval
-from inarow.jobs import Runner, run_groups
 from inarow.players.base import Player
+from inarow.support.jobs import Runner, run_groups
 
 ANCHOR = "random"
 UNTRAINED = "untrained"

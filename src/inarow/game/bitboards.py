@@ -15,10 +15,9 @@ Search and training see a board only through these functions: sets of cells, and
 from 0 to `rules.moves`. Nothing there assumes that a move is a column, or that a set is one word.
 """
 
-from inarow.game.bits import Cells, digest, index_of, scramble
+from inarow.game.bits import Cells, digest, index_of, load, scramble
 from inarow.game.rules import Rules
-from inarow.game.wide import load
-from inarow.jit import inline
+from inarow.support.jit import inline
 
 FEW_MOVES = 16  # on a board with no more moves than this, searches try them all
 NEAR = 2  # cells, in any direction

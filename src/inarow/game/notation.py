@@ -12,12 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.bitboards import cell_of, has_line, no_cells, playable
-from inarow.game.lines import cell_sets, reading_order
 from inarow.game.positions import DRAWN, LOST, ONGOING, Positions, empty_boards, states
-from inarow.game.rules import Rules
-from inarow.jit import kernel
+from inarow.game.rules import Rules, cell_sets, reading_order
+from inarow.support.errors import InputError
+from inarow.support.jit import kernel
 
 _DIGIT = re.compile(r"[^\s,;]")
 _NUMBER = re.compile(r"[^\s,;]+")

@@ -14,10 +14,9 @@ from inarow.game.bitboards import (
     safe_moves,
     sensible,
 )
-from inarow.game.bits import Cells, CellSets, pick, scramble
+from inarow.game.bits import Cells, CellSets, load, pick, scramble, stored_type
 from inarow.game.rules import Rules
-from inarow.game.wide import load, stored_type
-from inarow.jit import inline, kernel
+from inarow.support.jit import inline, kernel
 
 Positions = CellSets
 Moves = NDArray[np.int64]

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.lines import line_places
 from inarow.game.notation import format_moves, position_after
 from inarow.game.positions import (
     LOST,
@@ -21,7 +20,7 @@ from inarow.game.positions import (
     states,
     to_boards,
 )
-from inarow.game.rules import Rules
+from inarow.game.rules import Rules, line_places
 
 SIDES = ("Red", "Yellow")
 EMPTY = -1

@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from inarow.errors import InputError
 from inarow.game.rules import Rules, rules_of
-from inarow.hashes import hash_of_files
 from inarow.interop.card import model_card
 from inarow.network.model import CARD, GRAPH, WEIGHTS, read_card, read_checked, require_network
+from inarow.support.errors import InputError
+from inarow.support.files import hash_of_files
 
 KERAS, README, RECEIPT = "model.keras", "README.md", "export.json"
 FILES = (GRAPH, KERAS, WEIGHTS, CARD, README)

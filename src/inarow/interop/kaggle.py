@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from inarow.errors import InputError
 from inarow.game.notation import position_of_board
 from inarow.game.rules import board_rules
-from inarow.interop.guest import Guest
+from inarow.interop.adapter import Adapter
 from inarow.players.base import Player
 from inarow.players.names import parse_player
+from inarow.support.errors import InputError
 
 Agent = Callable[[Mapping[str, Any], Mapping[str, Any]], int]
 
@@ -20,13 +20,15 @@ def kaggle_agent(player: str | Player = "net", seed: int = 0) -> Agent:
         parse_player(player)  # during a game, Kaggle would hide the message
 
     @cache
-    def guest_at(rows: int, columns: int, k: int) -> Guest:
-        return Guest(board_rules(rows, columns, k, gravity=True), player, seed)
+    def adapter_at(rows: int, columns: int, k: int) -> Adapter:
+        return Adapter(board_rules(rows, columns, k, gravity=True), player, seed)
 
     def act(observation: Mapping[str, Any], configuration: Mapping[str, Any]) -> int:
         if "inarow" not in configuration:
             raise InputError("of Kaggle's environments, inarow plays only connectx")
-        guest = guest_at(configuration["rows"], configuration["columns"], configuration["inarow"])
-        return guest.move(position_of_board(guest.rules, list(observation["board"])))
+        adapter = adapter_at(
+            configuration["rows"], configuration["columns"], configuration["inarow"]
+        )
+        return adapter.move(position_of_board(adapter.rules, list(observation["board"])))
 
     return act

@@ -2,11 +2,11 @@
 
 import pyspiel
 
-from inarow.errors import InputError
 from inarow.game.notation import position_after
 from inarow.game.rules import Rules, board_rules
-from inarow.interop.guest import Guest
+from inarow.interop.adapter import Adapter
 from inarow.players.base import Player
+from inarow.support.errors import InputError
 
 
 class OpenSpielBot(pyspiel.Bot):
@@ -14,10 +14,10 @@ class OpenSpielBot(pyspiel.Bot):
 
     def __init__(self, game: pyspiel.Game, player: str | Player = "net", seed: int = 0) -> None:
         super().__init__()
-        self._guest = Guest(_rules_of(game), player, seed)
+        self._adapter = Adapter(_rules_of(game), player, seed)
 
     def step(self, state: pyspiel.State) -> int:
-        return self._guest.move(position_after(self._guest.rules, state.history()))
+        return self._adapter.move(position_after(self._adapter.rules, state.history()))
 
     def restart_at(self, state: pyspiel.State) -> None:
         """OpenSpiel's own raises an error."""

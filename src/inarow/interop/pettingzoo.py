@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.errors import InputError
 from inarow.game.notation import position_of_board
 from inarow.game.rules import board_rules
-from inarow.interop.guest import Guest
+from inarow.interop.adapter import Adapter
 from inarow.players.base import Player
+from inarow.support.errors import InputError
 
 Policy = Callable[[Mapping[str, NDArray]], int]
 # An environment tells its size, but not its line's length or whether stones fall.
@@ -22,13 +22,13 @@ def pettingzoo_policy(env: Any, player: str | Player = "net", seed: int = 0) -> 
     if (name := env.metadata.get("name")) not in K_AND_GRAVITY:
         raise InputError(f"inarow plays {' and '.join(K_AND_GRAVITY)}, not {name}")
     rows, columns, _ = env.observation_space(env.possible_agents[0])["observation"].shape
-    guest = Guest(board_rules(rows, columns, *K_AND_GRAVITY[name]), player, seed)
+    adapter = Adapter(board_rules(rows, columns, *K_AND_GRAVITY[name]), player, seed)
 
     def act(observation: Mapping[str, NDArray]) -> int:
         if not np.any(observation["action_mask"]):
             raise InputError("this observation allows no action: it is not that agent's turn")
         own, other = np.reshape(observation["observation"], (-1, 2)).T
         first, second = (own, other) if own.sum() == other.sum() else (other, own)
-        return guest.move(position_of_board(guest.rules, (first + 2 * second).tolist()))
+        return adapter.move(position_of_board(adapter.rules, (first + 2 * second).tolist()))
 
     return act

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.errors import InputError
 from inarow.game.positions import Positions
 from inarow.game.rules import Rules
 from inarow.network import features
@@ -14,6 +13,7 @@ from inarow.network.inference import QuickNetwork
 from inarow.network.model import GRAPH, WEIGHTS, Card, read_card, read_checked, write_card
 from inarow.network.onnx_writer import Graph, write_network
 from inarow.network.tensorflow import keras
+from inarow.support.errors import InputError
 
 
 def quick_network(rules: Rules, network: keras.Model, sample: Positions) -> QuickNetwork:

@@ -33,10 +33,9 @@ from inarow.game.bitboards import (
     winning_moves,
 )
 from inarow.game.bits import Cells, CellSets, count
-from inarow.game.lines import board_cells, line_cells, move_cells
 from inarow.game.positions import Floats, Positions, stones_of
-from inarow.game.rules import Rules
-from inarow.jit import inline, kernel
+from inarow.game.rules import Rules, board_cells, line_cells, move_cells
+from inarow.support.jit import inline, kernel
 
 Flags = NDArray[np.uint8]
 SECOND_TO_MOVE = 0  # that feature's index

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from inarow.bundle import bundled
-from inarow.errors import InputError
 from inarow.game.rules import Rules, name_of
+from inarow.support.errors import InputError
+from inarow.support.project import bundled
 
 CHAMPION = "champion"
 PROMOTION_FILES = ".promotion"  # beside champion/, and not in git

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from inarow.game.lines import line_places
-from inarow.game.rules import Rules
+from inarow.game.rules import Rules, line_places
 from inarow.network.features import LEAN_OF_ANY, LEAN_OF_OWN
 from inarow.network.onnx_writer import Graph, write_network
 from inarow.network.tensorflow import keras

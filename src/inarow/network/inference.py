@@ -5,10 +5,10 @@ from functools import lru_cache
 import onnxruntime
 from numpy.typing import NDArray
 
-from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules
 from inarow.network.features import decode, encode
+from inarow.support.errors import InputError
 
 
 @lru_cache(maxsize=2)  # a caller who names the same models for every move loads them once

@@ -4,10 +4,10 @@ import io
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.rules import Rules
 from inarow.search.line_search import LineScorer
 from inarow.search.windows import all_windows, check_windows
+from inarow.support.errors import InputError
 
 LINE_LEARNERS = "line_"  # how their names begin
 LINE_NETWORK = "line_network"  # the one that learns from games alone, and adds up its directions

@@ -12,16 +12,16 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
-from inarow.hashes import hash_of_files
 from inarow.network.inference import BoardNetwork
 from inarow.network.line_table import LINE_LEARNERS, unpack_lines
 from inarow.network.table import PATTERN_TABLE, evaluate_table, unpack
 from inarow.search.guided import Evaluate
 from inarow.search.line_search import LineScorer, evaluate_lines
 from inarow.search.outcomes import Table, table_of
+from inarow.support.errors import InputError
+from inarow.support.files import hash_of_files
 
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
 TABLE = "table.npy"

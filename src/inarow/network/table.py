@@ -4,10 +4,10 @@ import io
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.positions import LOST, Floats, Positions, after, legal_moves, states
 from inarow.game.rules import Rules
 from inarow.search.outcomes import Counts, Table, values_of
+from inarow.support.errors import InputError
 
 PATTERN_TABLE = "pattern_table"  # the `learner` whose keys are patterns
 ENTRY = np.dtype([("key", "<i8"), ("outcomes", "<i8", 3)])

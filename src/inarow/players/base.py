@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from inarow.game.bits import scramble
 from inarow.game.positions import Floats, Moves, Positions, Seeds, draw_seeds
-from inarow.jit import kernel
-from inarow.jobs import Job
+from inarow.support.jit import kernel
+from inarow.support.jobs import Job
 
 
 class Choices(NamedTuple):

@@ -2,11 +2,10 @@
 
 import math
 
-from inarow.errors import InputError
-from inarow.game.lines import line_cells
-from inarow.game.rules import Rules, name_of
+from inarow.game.rules import Rules, line_cells, name_of
 from inarow.players.names import MOST_DEPTH, MOST_SIMS
 from inarow.search.minimax import moves_tried
+from inarow.support.errors import InputError
 
 MOST_LINES_SCORED = 1e11  # for one move, which takes minimax about a minute
 PRUNED = 0.6  # alpha-beta sees about this power of the positions at a depth

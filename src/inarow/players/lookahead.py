@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.positions import Positions, Seeds
 from inarow.game.rules import Rules, name_of
 from inarow.network.model import Model
 from inarow.players.base import Choices, choose_best
 from inarow.search.lookahead import move_values
+from inarow.support.errors import InputError
 
 MOST_LEAVES = 10_000_000  # for one move, which takes a small network about a minute
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 
 SIMS = 600  # of `net`, unless it says otherwise
 MOST_SIMS = 1_000_000

@@ -7,8 +7,8 @@ import numpy as np
 from inarow.game.bits import scramble
 from inarow.game.positions import LOST, ONGOING, Positions, Seeds, after, random_moves, states
 from inarow.game.rules import Rules
-from inarow.jit import kernel
 from inarow.players.base import Choices, Player
+from inarow.support.jit import kernel
 
 
 @dataclass(frozen=True)

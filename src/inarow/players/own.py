@@ -7,11 +7,11 @@ from numbers import Integral
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.positions import Positions, Seeds, legal_moves, to_boards
 from inarow.game.rules import Rules
 from inarow.players.base import Choices, choose_best
-from inarow.plugins import load_plugin
+from inarow.support.code import load_plugin
+from inarow.support.errors import InputError
 
 _ONE_CALL_AT_A_TIME = threading.Lock()  # so the function need not be safe for threads
 

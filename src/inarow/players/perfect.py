@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, Seeds, stone_counts
 from inarow.game.rules import CONNECT_FOUR, Rules, name_of
 from inarow.players.base import Choices, choose_best
 from inarow.search.book import BOOK_STONES, NO_BOOK, load_book
 from inarow.search.small_solver import small_move_scores
 from inarow.search.solver import CACHED_TABLE_BITS, has_solver, move_scores, new_table
+from inarow.support.errors import InputError
 
 # Only an opening without the book needs a search that is long enough to repay a large table.
 OPENING_TABLE_BITS = 22

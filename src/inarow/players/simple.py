@@ -7,8 +7,8 @@ import numpy as np
 from inarow.game.bitboards import cell_of, playable, winning_moves
 from inarow.game.positions import Floats, Positions, Seeds, legal_moves, stones_of
 from inarow.game.rules import Rules
-from inarow.jit import kernel
 from inarow.players.base import Choices, choose_best
+from inarow.support.jit import kernel
 
 
 @dataclass(frozen=True)

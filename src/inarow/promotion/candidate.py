@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, Seeds, legal_moves
 from inarow.game.rules import Rules
 from inarow.network.model import CARD, GRAPH, WEIGHTS, Model, read_checked, require_network
 from inarow.players.base import Choices, Player
 from inarow.players.net import net_player
 from inarow.promotion.graph_check import check_graph
+from inarow.support.errors import InputError
 
 MODEL_FILES = (CARD, GRAPH, WEIGHTS)
 MOST_FILE_BYTES = 100_000_000  # GitHub takes no larger file

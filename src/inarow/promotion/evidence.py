@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from inarow.errors import InputError
 from inarow.promotion.sequential import Finding
+from inarow.support.errors import InputError
 
 EVIDENCE = "evidence.json"
 # Every champion that a board has had, and the one that it first replaced. Models go by the SHA-256

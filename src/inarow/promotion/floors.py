@@ -14,14 +14,14 @@ from inarow.evaluation.exam import Exam, exam_result
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, states
 from inarow.game.rules import Rules
-from inarow.jobs import Runner, run_groups
 from inarow.players.base import choice_jobs
 from inarow.players.factory import make_player
 from inarow.players.names import SIMS
 from inarow.promotion.candidate import Candidate
 from inarow.promotion.evidence import Floor
 from inarow.search.solver import has_solver
-from inarow.settings.promotion import PromotionSettings
+from inarow.settings.schema import PromotionSettings
+from inarow.support.jobs import Runner, run_groups
 
 OPENING_PLIES = 2  # few, so that on a small board the opening does not decide the game
 TIMED_MOVES = 5

@@ -5,20 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.evaluation.arena import Match, Pairs
 from inarow.evaluation.statistics import elo_of
 from inarow.game.rules import Rules, name_of
-from inarow.jobs import Runner, run_in_threads, worker_count
 from inarow.network.model import Model, read_card
 from inarow.players.net import net_player
-from inarow.progress import progress_bar
 from inarow.promotion import floors
 from inarow.promotion.candidate import Candidate
 from inarow.promotion.evidence import EVIDENCE, Contest, Evidence, Line, read_evidence
 from inarow.promotion.sequential import sequential_test
-from inarow.settings.promotion import PromotionSettings
-from inarow.tables import join_rows
+from inarow.settings.schema import PromotionSettings
+from inarow.support.errors import InputError
+from inarow.support.jobs import Runner, progress_bar, run_in_threads, worker_count
+from inarow.support.tables import join_rows
 
 PAIRS_PER_JOB = 100
 REASONS = {

@@ -5,9 +5,9 @@ import math
 import onnx
 from google.protobuf.message import DecodeError
 
-from inarow.errors import InputError
 from inarow.game.rules import Rules
 from inarow.network.model import BATCH
+from inarow.support.errors import InputError
 
 # None of these loops, branches, draws random numbers or holds a graph or tensor of its own.
 OPERATORS = {

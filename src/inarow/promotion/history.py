@@ -3,11 +3,11 @@
 import subprocess
 from pathlib import Path
 
-from inarow.errors import InputError
 from inarow.network.find import CHAMPION
 from inarow.network.model import CARD
 from inarow.promotion.candidate import MODEL_FILES, check_file
 from inarow.promotion.evidence import EVIDENCE
+from inarow.support.errors import InputError
 
 FILES = sorted([*MODEL_FILES, EVIDENCE])
 

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from inarow.errors import InputError
 from inarow.game.rules import Rules, name_of, rules_of
 from inarow.network.find import CHAMPION
 from inarow.network.model import CARD, Card, read_card
@@ -13,7 +12,8 @@ from inarow.promotion.candidate import read_model_files
 from inarow.promotion.evidence import EVIDENCE, Evidence, read_evidence
 from inarow.promotion.gate import judge, standing
 from inarow.promotion.throne import Throne
-from inarow.settings.promotion import PromotionSettings
+from inarow.settings.schema import PromotionSettings
+from inarow.support.errors import InputError
 from inarow.tracking.champion import MirrorError, mirror_champion
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from inarow.files import untracked_folder
 from inarow.network.find import CHAMPION, PROMOTION_FILES, successor_folder
 from inarow.promotion.evidence import EVIDENCE, Evidence, read_evidence
+from inarow.support.files import untracked_folder
 
 
 class Throne:

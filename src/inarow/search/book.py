@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from inarow.game.bitboards import cell_at, mirror
 from inarow.game.bits import Cells
 from inarow.game.rules import CONNECT_FOUR
-from inarow.jit import inline
+from inarow.support.jit import inline
 
 BOOK_STONES = 12
 

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from inarow.game.bitboards import cell_of, playable, winning_moves
 from inarow.game.positions import Floats, Positions, stones_of
 from inarow.game.rules import Rules
-from inarow.jit import inline
 from inarow.search.memory import Memory, expect, recall, remember
 from inarow.search.tree import (
     EDGE,
@@ -29,6 +28,7 @@ from inarow.search.tree import (
     select,
     stones_at,
 )
+from inarow.support.jit import inline
 
 # From positions to the logits of their moves, and their values.
 Evaluate = Callable[[Positions], tuple[Floats, Floats]]

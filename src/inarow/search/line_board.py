@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.jit import inline
 from inarow.search.windows import BLOCKED, DIRECTIONS, NO_CELL, OWN, Grid
+from inarow.support.jit import inline
 
 MOVER, WAITER, WINS = range(3)  # the columns of a board's `gains` and `totals`
 

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules
-from inarow.jit import inline, kernel
 from inarow.search.line_board import (
     MOVER,
     WAITER,
@@ -30,6 +29,7 @@ from inarow.search.windows import (
     view_of,
     winning_windows,
 )
+from inarow.support.jit import inline, kernel
 
 WIDTH = 5
 WIN = 1000.0  # less the plies that it takes; no other value is more than half of it

@@ -9,11 +9,11 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from inarow.game.bitboards import position_key
+from inarow.game.bits import intrinsic
 from inarow.game.positions import Floats
 from inarow.game.rules import Rules
-from inarow.game.wide import intrinsic
-from inarow.jit import inline
 from inarow.search.tree import Tree, stones_at
+from inarow.support.jit import inline
 
 
 class Memory(NamedTuple):

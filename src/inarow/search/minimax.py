@@ -15,12 +15,10 @@ from inarow.game.bitboards import (
     safe_moves,
     winning_moves,
 )
-from inarow.game.bits import Cells, CellSets, count, index_of, lowest
-from inarow.game.lines import graded_cells, line_cells
+from inarow.game.bits import Cells, CellSets, count, index_of, load, lowest
 from inarow.game.positions import Floats, Positions, stones_of
-from inarow.game.rules import Rules
-from inarow.game.wide import load
-from inarow.jit import inline, kernel
+from inarow.game.rules import Rules, graded_cells, line_cells
+from inarow.support.jit import inline, kernel
 
 # A win counts for more than any sum of patterns, and for more the sooner it comes.
 WIN = 1_000_000

@@ -17,12 +17,10 @@ from inarow.game.bitboards import (
     safe_moves,
     winning_moves,
 )
-from inarow.game.bits import Cells, CellSets, count
-from inarow.game.lines import cell_sets, line_cells, reading_order
+from inarow.game.bits import Cells, CellSets, count, load
 from inarow.game.positions import Floats, Positions, stones_of
-from inarow.game.rules import Rules
-from inarow.game.wide import load
-from inarow.jit import inline, kernel
+from inarow.game.rules import Rules, cell_sets, line_cells, reading_order
+from inarow.support.jit import inline, kernel
 
 LEAST_GAMES = 8  # a pattern seen less often says less than a rollout does
 PHASES = 4

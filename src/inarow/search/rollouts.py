@@ -18,12 +18,11 @@ from inarow.game.bitboards import (
     sensible,
     winning_moves,
 )
-from inarow.game.bits import Cells, pick, scramble
+from inarow.game.bits import Cells, load, pick, scramble
 from inarow.game.positions import Positions, Seeds, stones_of
 from inarow.game.rules import Rules
-from inarow.game.wide import load
-from inarow.jit import inline, kernel
 from inarow.search.outcomes import Table, look_up
+from inarow.support.jit import inline, kernel
 
 EXPLORATION = math.sqrt(2)  # for outcomes from -1 to 1
 PATTERN_EXPLORATION = 0.6  # a pattern's mean varies less than a rollout does

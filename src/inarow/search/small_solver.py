@@ -11,13 +11,11 @@ from inarow.game.bitboards import (
     safe_moves,
     winning_moves,
 )
-from inarow.game.bits import Cells, CellSets, count, scramble
-from inarow.game.lines import graded_cells
+from inarow.game.bits import Cells, CellSets, count, load, scramble
 from inarow.game.positions import Floats, Positions, stones_of
-from inarow.game.rules import Rules
-from inarow.game.wide import load
-from inarow.jit import inline, kernel
+from inarow.game.rules import Rules, graded_cells
 from inarow.search.minimax import first_of
+from inarow.support.jit import inline, kernel
 
 MOST_CELLS, MOST_FREE_CELLS = 25, 16
 

@@ -21,13 +21,12 @@ from inarow.game.bitboards import (
     safe_moves,
     winning_moves,
 )
-from inarow.game.bits import Cells, count, lowest
+from inarow.game.bits import Cells, count, intrinsic, lowest
 from inarow.game.positions import Positions
 from inarow.game.rules import CONNECT_FOUR, Rules
-from inarow.game.wide import intrinsic
-from inarow.jit import inline, kernel
 from inarow.search.book import BOOK_STONES, Book, look_up, win_score
 from inarow.search.small_solver import is_small
+from inarow.support.jit import inline, kernel
 
 # Proven bounds, in buckets of two. An entry is one word that holds its whole key, so threads can
 # share a table without locks, and what it holds changes the time taken but never an answer.

@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.bitboards import move_of, playable, position_key, safe_moves, sensible
-from inarow.game.bits import Cells, lowest
+from inarow.game.bits import Cells, load, lowest
 from inarow.game.rules import Rules
-from inarow.game.wide import load
-from inarow.jit import inline
+from inarow.support.jit import inline
 
 EDGE = np.dtype(
     [

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules
-from inarow.jit import kernel
+from inarow.support.errors import InputError
+from inarow.support.jit import kernel
 
 EMPTY, OWN, BLOCKED = 0, 1, 2
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))

@@ -3,19 +3,19 @@
 from functools import partial
 from pathlib import Path
 
+from inarow.data.inputs import named_code, named_models
 from inarow.data.runs import Run
-from inarow.errors import InputError
 from inarow.game.rules import Rules, rules_of
-from inarow.hashes import key_of
 from inarow.network.find import FindModel
 from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.names import parse_player
-from inarow.settings.training import Recipe
-from inarow.sources import fingerprint
+from inarow.settings.schema import TrainingSettings
 from inarow.study.settings import AGAINST, Study
-from inarow.training.inputs import named_code, named_models
+from inarow.support.code import fingerprint
+from inarow.support.errors import InputError
+from inarow.support.files import key_of
 
 UNTRAINED = "untrained"
 
@@ -25,8 +25,8 @@ class Cast:
         """A training is found again for as long as its settings, inputs and code stay the same."""
         self.study, self.rules, self.find = study, rules_of(study.game), find
         self.runs = {
-            method: [Run(folder / self._key(recipe), method, seed) for seed in study.seeds]
-            for method, recipe in study.methods.items()
+            method: [Run(folder / self._key(settings), method, seed) for seed in study.seeds]
+            for method, settings in study.methods.items()
         }
         self._check_players()
 
@@ -34,11 +34,11 @@ class Cast:
         """`turn` counts the training seeds."""
         return make_player(self.rules, name, partial(self._find, turn))
 
-    def _key(self, recipe: Recipe) -> str:
-        folders = (self.find(self.rules, name) for name in named_models(recipe))
+    def _key(self, settings: TrainingSettings) -> str:
+        folders = (self.find(self.rules, name) for name in named_models(settings))
         models = [Model(folder, self.rules).card.sha256 for folder in folders]
-        code = fingerprint("inarow.training.recording"), named_code(recipe)
-        return key_of(self.study.game, recipe.model_dump(), models, code)
+        code = fingerprint("inarow.training.recording"), named_code(settings)
+        return key_of(self.study.game, settings.model_dump(), models, code)
 
     def _find(self, turn: int, rules: Rules, source: str) -> Path:
         if not self._is_ours(source):

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.data.runs import Run
-from inarow.errors import InputError
 from inarow.evaluation.statistics import across_seeds, wilson_interval, within_unit
-from inarow.jobs import Runner, run_groups
 from inarow.network.model import Model
 from inarow.players.net import net_player
 from inarow.study.cast import Cast
 from inarow.study.matches import estimate, match_jobs
 from inarow.study.results import Estimate, Finding, Lead, Point, Standings
 from inarow.study.settings import Curve, Race
+from inarow.support.errors import InputError
+from inarow.support.jobs import Runner, run_groups
 
 SPANS = 20  # a running mean covers one of so many parts of the run
 

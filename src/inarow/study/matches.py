@@ -7,13 +7,13 @@ import numpy as np
 from inarow.evaluation.arena import Match, Pairs, match_result
 from inarow.evaluation.statistics import across_seeds, score_interval, within_unit
 from inarow.game.rules import Rules
-from inarow.jobs import Job, Runner, run_groups
 from inarow.players.base import Player
 from inarow.players.noisy import ErraticPlayer
 from inarow.study.cast import Cast
 from inarow.study.results import Estimate, Finding
 from inarow.study.settings import AGAINST, Figure, Terms
-from inarow.tables import join_rows
+from inarow.support.jobs import Job, Runner, run_groups
+from inarow.support.tables import join_rows
 
 PAIRS_PER_JOB = 500
 # What a loss, a draw and a win each count for.

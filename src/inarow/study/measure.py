@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from inarow.data.runs import Run
-from inarow.jobs import Runner, with_progress
 from inarow.study.cast import Cast
 from inarow.study.curves import curve_findings, run_race
 from inarow.study.matches import measure_figures
 from inarow.study.plots import draw_plots
 from inarow.study.results import Cost, Results
+from inarow.support.jobs import Runner, with_progress
 
 
 def measure(cast: Cast, runner: Runner, plots: Path) -> Results:

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from inarow.game.lines import reading_order
-from inarow.game.rules import Rules
+from inarow.game.rules import Rules, reading_order
 from inarow.network.tensorflow import keras
 
 

@@ -5,13 +5,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from inarow.bundle import bundled
-from inarow.errors import InputError
-from inarow.params import describe_problem, merged, read_yaml, with_whole_methods
 from inarow.players.names import parse_player
-from inarow.settings.base import MatchGames, PlayerName, Share, Strict
-from inarow.settings.project import BoardName, MethodName, Settings
-from inarow.settings.training import Recipe
+from inarow.settings.params import describe_problem, merged, read_yaml, with_whole_methods
+from inarow.settings.schema import (
+    BoardName,
+    MatchGames,
+    MethodName,
+    PlayerName,
+    Settings,
+    Share,
+    Strict,
+    TrainingSettings,
+)
+from inarow.support.errors import InputError
+from inarow.support.project import bundled
 
 STUDIES = "studies"
 AGAINST = " against "
@@ -78,9 +85,9 @@ class Study(Strict):
     title: str
     game: BoardName = "connect4"
     seeds: Annotated[list[int], Settings.model_fields["seeds"]]
-    training: Recipe = Recipe()
+    training: TrainingSettings = TrainingSettings()
     """What all methods share."""
-    methods: dict[MethodName, Recipe]
+    methods: dict[MethodName, TrainingSettings]
     match: Terms = Terms()
     """What all figures and races share."""
     figures: list[Figure] = Field(default=[])
@@ -93,8 +100,8 @@ class Study(Strict):
         for name in filter(None, named + [name for race in self.races for name in race.methods]):
             if name not in self.methods:
                 raise ValueError(f"{name} is not one of the methods")
-        for name, recipe in self.methods.items():
-            if recipe.dataset:
+        for name, settings in self.methods.items():
+            if settings.dataset:
                 raise ValueError(f"methods.{name}: a study has no dataset, so name a teacher")
         return self
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from inarow.errors import InputError
-from inarow.files import drafting
-from inarow.params import NO_PRESET, load_settings
+from inarow.settings.params import NO_PRESET, load_settings
+from inarow.support.errors import InputError
+from inarow.support.files import drafting
 from inarow.sweep.space import MINIMAX, Changes, Setup
 
 

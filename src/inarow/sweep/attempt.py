@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 import optuna
 from pydantic import BaseModel
 
-from inarow.errors import InputError, redact
 from inarow.game.rules import Rules
+from inarow.support.errors import InputError, redact
 from inarow.sweep.budget import train_within
 from inarow.sweep.shared import SharedGames, shared_own_games
 from inarow.sweep.space import Setup
@@ -44,9 +44,9 @@ class Attempt:
     setup: Setup
     seed: int
     yardstick: Yardstick
-    models: dict[str, dict[str, bytes]]  # the files of each model that the recipe names
+    models: dict[str, dict[str, bytes]]  # the files of each model that the method names
     own_games: bytes  # and its file of games, if it names one
-    budget: float | None  # CPU seconds, or None for the recipe's own number of generations
+    budget: float | None  # CPU seconds, or None for the method's own number of generations
     rivals: list[Curve] | None = None  # of complete trials; None is never pruned
 
     def __call__(self) -> Outcome:
@@ -80,13 +80,13 @@ class Attempt:
             outcome.losses = self.yardstick.losses(folder / "model").tolist()
             return sum(outcome.losses) / len(outcome.losses)
 
-        rules, recipe = self.rules, self.setup.recipe
+        rules, settings = self.rules, self.setup.training
         stored: Source | None = None
-        if recipe.own_games:
-            stored = shared_own_games(rules, recipe, self.own_games)
-        elif recipe.dataset:
-            stored = SharedGames(rules, self.setup.minimax_games, recipe.generations)
-        training = Training(rules, recipe, "trial", self.seed, unpack, stored)
+        if settings.own_games:
+            stored = shared_own_games(rules, settings, self.own_games)
+        elif settings.dataset:
+            stored = SharedGames(rules, self.setup.minimax_games, settings.generations)
+        training = Training(rules, settings, "trial", self.seed, unpack, stored)
         for spent in train_within(training, self.budget):
             outcome.generations, outcome.cpu_seconds = training.generation, spent
             charged = training.source.earlier_cpu_seconds(training.generation)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from inarow.jobs import CPU_CLOCK, Runner, run_in_turn
+from inarow.support.jobs import CPU_CLOCK, Runner, run_in_turn
 
 if TYPE_CHECKING:
     from inarow.training.loop import Training

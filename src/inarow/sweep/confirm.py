@@ -7,10 +7,9 @@ from statistics import fmean
 import numpy as np
 from pydantic import BaseModel
 
-from inarow.errors import InputError
 from inarow.evaluation.statistics import Interval, Z, across_seeds
-from inarow.files import write_whole
-from inarow.hashes import key_of
+from inarow.support.errors import InputError
+from inarow.support.files import key_of, write_whole
 from inarow.sweep.attempt import Attempt, Outcome
 from inarow.sweep.space import Changes, Setup
 from inarow.sweep.sweep import Sweep
@@ -47,7 +46,7 @@ def confirm(sweep: Sweep, test: Yardstick, run_all: RunAll) -> Confirmation:
     gains = np.array([one.losses for one in current]) - np.array([one.losses for one in best])
     interval = gain_interval(gains)
     # As params.yaml must have it, which is before any scaling to the board.
-    unscaling = setup.recipe.generations / sweep.on_board(setup).recipe.generations
+    unscaling = setup.training.generations / sweep.on_board(setup).training.generations
     generations = round(unscaling * fmean(one.generations for one in best))
     return Confirmation(
         trial=trial.number,

@@ -12,9 +12,9 @@ from optuna.trial import FrozenTrial, Trial, TrialState
 from sqlalchemy import NullPool, create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
-from inarow.errors import InputError
-from inarow.files import drafting, untracked_folder
-from inarow.processes import has_ended, is_on_this_machine, label_of
+from inarow.support.errors import InputError
+from inarow.support.files import drafting, untracked_folder
+from inarow.support.processes import has_ended, is_on_this_machine, label_of
 from inarow.sweep.attempt import WHOLE, Curve, Outcome
 
 FORMAT = 1

@@ -15,10 +15,10 @@ from inarow.data.minimax_games import MinimaxShards, warm_up
 from inarow.data.own_games import import_games
 from inarow.data.runs import SUMMARY, dataset_folder
 from inarow.game.rules import Rules, name_of
-from inarow.hashes import key_of
-from inarow.jobs import Job, run_in_turn
-from inarow.settings.training import MinimaxGames, Recipe
-from inarow.sources import fingerprint
+from inarow.settings.schema import MinimaxGames, TrainingSettings
+from inarow.support.code import fingerprint
+from inarow.support.files import key_of
+from inarow.support.jobs import Job, run_in_turn
 from inarow.training.sources import Pupil, StoredGames
 
 GAMES_PER_PART = 250  # small, so that even a trial's generations get nearly their exact share
@@ -30,15 +30,15 @@ def shared_folder(kind: str, *facts: Any) -> Path:
     return folder
 
 
-def shared_own_games(rules: Rules, recipe: Recipe, content: bytes) -> StoredGames:
+def shared_own_games(rules: Rules, training: TrainingSettings, content: bytes) -> StoredGames:
     facts = name_of(rules), hashlib.sha256(content).hexdigest(), fingerprint(__name__)
-    folder, name = shared_folder("own-games", *facts), str(recipe.own_games)
+    folder, name = shared_folder("own-games", *facts), str(training.own_games)
     file, dataset = folder / Path(name).name, folder / dataset_folder(name)
     with FileLock(folder / ".lock"):
         if not (dataset / SUMMARY).exists():  # which is written last
             file.write_bytes(content)
             import_games(rules, file, dataset)
-    return StoredGames(rules, recipe, folder)
+    return StoredGames(rules, training, folder)
 
 
 class SharedGames:

@@ -7,16 +7,20 @@ from typing import Any
 from optuna import distributions
 from pydantic import ValidationError
 
-from inarow.errors import InputError
-from inarow.params import did_you_mean
-from inarow.settings.project import Settings
-from inarow.settings.sweep import Range
-from inarow.settings.training import MinimaxGames, Recipe, Variety
+from inarow.settings.params import did_you_mean
+from inarow.settings.schema import (
+    ExplorationSettings,
+    MinimaxGames,
+    Range,
+    Settings,
+    TrainingSettings,
+)
+from inarow.support.errors import InputError
 
 MINIMAX = "minimax_games."
 BUDGETED = ("generations", f"{MINIMAX}games")
 SEARCHING = ("sims", "exploration", "prior_weight", "mean_weight")
-PLAYING = (*Variety.model_fields, *SEARCHING, "games", "window")
+PLAYING = (*ExplorationSettings.model_fields, *SEARCHING, "games", "window")
 LEAST_GAMES = 100
 
 Changes = dict[str, Any]
@@ -26,23 +30,23 @@ Changes = dict[str, Any]
 class Setup:
     """All the settings that one method trains by."""
 
-    recipe: Recipe
+    training: TrainingSettings
     minimax_games: MinimaxGames
 
     @property
     def imitates_minimax(self) -> bool:
-        return bool(self.recipe.dataset) and not self.recipe.own_games
+        return bool(self.training.dataset) and not self.training.own_games
 
     def values(self) -> Changes:
         stored = self.minimax_games.model_dump() if self.imitates_minimax else {}
-        return self.recipe.model_dump() | {MINIMAX + key: value for key, value in stored.items()}
+        return self.training.model_dump() | {MINIMAX + key: value for key, value in stored.items()}
 
     def changed(self, changes: Changes) -> "Setup":
         stored = {k.removeprefix(MINIMAX): v for k, v in changes.items() if k.startswith(MINIMAX)}
         own = {key: value for key, value in changes.items() if not key.startswith(MINIMAX)}
         try:
             return Setup(
-                Recipe(**self.recipe.model_dump() | own),
+                TrainingSettings(**self.training.model_dump() | own),
                 MinimaxGames(**self.minimax_games.model_dump() | stored),
             )
         except ValidationError as error:
@@ -50,7 +54,7 @@ class Setup:
 
     def lasting(self, generations: int) -> Changes:
         """The changes that give it that many generations, each as large as now."""
-        games = self.minimax_games.games * generations // self.recipe.generations
+        games = self.minimax_games.games * generations // self.training.generations
         stored = {f"{MINIMAX}games": max(LEAST_GAMES, games)} if self.imitates_minimax else {}
         return {"generations": generations, **stored}
 
@@ -89,10 +93,10 @@ class Space:
         return {key: self._value(key, params[key]) for key in self.options}
 
     def _is_used(self, key: str) -> bool:
-        recipe = self.current.recipe
+        training = self.current.training
         if key in ("teacher", "opponent"):
-            return getattr(recipe, key) is not None
-        return key in self.current.values() and not (recipe.dataset and key in PLAYING)
+            return getattr(training, key) is not None
+        return key in self.current.values() and not (training.dataset and key in PLAYING)
 
     def _distribution(self, key: str) -> distributions.BaseDistribution:
         option, kind = self.options[key], type(self.current.values()[key])
@@ -123,7 +127,10 @@ def _storable(choice: Any) -> Any:
 
 
 def _check_key(key: str) -> None:
-    known = [*Recipe.model_fields, *(MINIMAX + name for name in MinimaxGames.model_fields)]
+    known = [
+        *TrainingSettings.model_fields,
+        *(MINIMAX + name for name in MinimaxGames.model_fields),
+    ]
     if key in BUDGETED:
         raise InputError(
             f"params.yaml: sweep.space: {key} follows from the CPU time, which is the same for all "

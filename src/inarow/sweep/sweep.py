@@ -6,20 +6,19 @@ from typing import Any
 
 from optuna.trial import FrozenTrial, Trial
 
-from inarow.errors import InputError
+from inarow.data.inputs import named_code, named_models, own_games_hash
 from inarow.game.rules import name_of, rules_of
-from inarow.hashes import key_of
 from inarow.network.model import CARD, read_card
-from inarow.settings.project import Settings
-from inarow.settings.scaling import scaled_to_board
-from inarow.settings.training import Recipe
-from inarow.sources import fingerprint
+from inarow.settings.boards import scaled_to_board
+from inarow.settings.schema import Settings, TrainingSettings
+from inarow.support.code import fingerprint
+from inarow.support.errors import InputError
+from inarow.support.files import key_of
 from inarow.sweep.attempt import Attempt
 from inarow.sweep.ledger import Ledger
 from inarow.sweep.space import Changes, Setup, Space
 from inarow.sweep.yardstick import Yardstick
-from inarow.tracking.locate import locate_model
-from inarow.training.inputs import named_code, named_models, own_games_hash
+from inarow.tracking.store import locate_model
 
 SWEEPS = Path("sweeps")
 TRIAL_SEED = 0  # the same for all, so that trials differ by their settings alone
@@ -30,7 +29,7 @@ class Sweep:
         self.settings, self.method, self.folder = settings, method, project / SWEEPS
         self.rules, self.space = rules_of(settings.game), Space(settings, method)
         setups = [self.space.current, *self.space.extremes]
-        names = {name for setup in setups for name in named_models(setup.recipe)}
+        names = {name for setup in setups for name in named_models(setup.training)}
         self._models = {name: locate_model(self.rules, name) for name in names}
         # All that a trial's score depends on. When any of it changes, the study is another one.
         unswept = self.space.current.changed(self.space.current.lasting(1)).values()
@@ -41,7 +40,7 @@ class Sweep:
             "exam": settings.exam.model_dump(),
             "matches": settings.evaluation.model_dump(include={"games", "opening_plies", "seed"}),
             "models": sorted(read_card(folder).sha256 for folder in self._models.values()),
-            "inputs": {k: v for setup in setups for k, v in _inputs(setup.recipe).items()},
+            "inputs": {k: v for setup in setups for k, v in _inputs(setup.training).items()},
             "scale_to_board": settings.scale_to_board,
             "code": fingerprint(Attempt.__module__),
         }
@@ -66,7 +65,7 @@ class Sweep:
 
     def on_board(self, setup: Setup) -> Setup:
         """As `dvc repro` would train it."""
-        sections = {"methods": {self.method: setup.recipe}, "minimax_games": setup.minimax_games}
+        sections = {"methods": {self.method: setup.training}, "minimax_games": setup.minimax_games}
         settings = scaled_to_board(self.settings.model_copy(update=sections))
         return Setup(settings.methods[self.method], settings.minimax_games)
 
@@ -77,15 +76,15 @@ class Sweep:
         return replace(attempt, rivals=self.ledger.curves())
 
     def attempt(self, setup: Setup, seed: int, score: Yardstick, budget: float | None) -> Attempt:
-        folders = {name: self._models[name] for name in named_models(setup.recipe)}
+        folders = {name: self._models[name] for name in named_models(setup.training)}
         models = {
             name: {file: (folder / file).read_bytes() for file in (CARD, *read_card(folder).files)}
             for name, folder in folders.items()
         }
-        games = Path(setup.recipe.own_games).read_bytes() if setup.recipe.own_games else b""
+        games = Path(setup.training.own_games).read_bytes() if setup.training.own_games else b""
         return Attempt(self.rules, setup, seed, score, models, games, budget)
 
 
-def _inputs(recipe: Recipe) -> dict[str, str]:
-    games = {recipe.own_games: own_games_hash(recipe.own_games)} if recipe.own_games else {}
-    return games | named_code(recipe)
+def _inputs(training: TrainingSettings) -> dict[str, str]:
+    games = {training.own_games: own_games_hash(training.own_games)} if training.own_games else {}
+    return games | named_code(training)

@@ -11,17 +11,17 @@ from inarow.evaluation.arena import Match
 from inarow.evaluation.exam import SPLITS, Exam
 from inarow.evaluation.exam_files import read_exam, write_exam
 from inarow.evaluation.exam_making import make_exam
-from inarow.files import drafting
 from inarow.game.rules import Rules, rules_of
-from inarow.jobs import Runner
 from inarow.network.find import FindModel
 from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
 from inarow.search.solver import has_solver
-from inarow.settings.project import Settings
-from inarow.sources import fingerprint
+from inarow.settings.schema import Settings
+from inarow.support.code import fingerprint
+from inarow.support.files import drafting
+from inarow.support.jobs import Runner
 from inarow.sweep.shared import shared_folder
 
 Losses = NDArray[np.float64]  # from 0 to 1, for each position or each pair of games

@@ -10,13 +10,13 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, DataType, ParamSchema, ParamSpec, Schema
 from mlflow.types.schema import Array
 
-from inarow.errors import InputError
 from inarow.game.notation import move_names, parse_position, position_of_board
 from inarow.game.positions import Positions
 from inarow.game.rules import Rules, rules_of
 from inarow.network.model import Model, read_card
 from inarow.players.names import SIMS
 from inarow.players.net import net_player
+from inarow.support.errors import InputError
 
 # For each request.
 MOST_ROWS, MOST_SIMS, MOST_SIMS_IN_ALL = 1000, 10_000, 600_000

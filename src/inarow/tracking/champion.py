@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from inarow.errors import InputError, redact
 from inarow.network.find import CHAMPION
 from inarow.network.model import read_card
+from inarow.support.errors import InputError, redact
 
 
 class MirrorError(InputError):

@@ -7,10 +7,10 @@ from inarow.data.runs import Run
 from inarow.evaluation.metrics import headline_metrics, match_metrics
 from inarow.evaluation.results import EVALUATION, FIGURES, REPORT, read_evaluation
 from inarow.evaluation.verdict import seed_note, verdict
-from inarow.hashes import hash_of_files
-from inarow.jobs import Job
 from inarow.network.model import read_card
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.files import hash_of_files
+from inarow.support.jobs import Job
 from inarow.tracking.registry import find_version, register, version_of_alias
 from inarow.tracking.runs import IDENTITY, Tracker, identity_of
 
@@ -57,8 +57,8 @@ class Publisher:
             self._log_evaluation(run, run_id)
 
     def _restore(self, run: Run) -> str:
-        recipe = Recipe.model_validate(read_card(run.final_model()).settings)
-        list(self._tracker.follow(run, recipe, iter(run.history().generations)))
+        settings = TrainingSettings.model_validate(read_card(run.final_model()).settings)
+        list(self._tracker.follow(run, settings, iter(run.history().generations)))
         return self._tracker.find(identity_of(run)).info.run_id
 
     def _log_evaluation(self, run: Run, run_id: str) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from inarow.game.rules import rules_of
 from inarow.network.model import read_card
-from inarow.sources import source_files
+from inarow.support.code import source_files
 from inarow.tracking import answers
 from inarow.tracking.runs import Tracker
 

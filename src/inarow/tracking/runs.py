@@ -14,10 +14,10 @@ from mlflow import MlflowException
 from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
 from inarow.data.runs import Generation, Run
-from inarow.hashes import hash_of_files
 from inarow.network.model import CARD, read_card
-from inarow.processes import OWNER, has_ended, label_of
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.files import hash_of_files
+from inarow.support.processes import OWNER, has_ended, label_of
 from inarow.tracking.store import artifact_root, connect, reaching_mlflow
 
 IDENTITY = "inarow.identity"  # a hash of what a finished run shows, by which it is found again
@@ -89,11 +89,11 @@ class Tracker:
         self.client.set_terminated(run_id)
 
     def follow(
-        self, run: Run, recipe: Recipe, generations: Iterator[Generation]
+        self, run: Run, settings: TrainingSettings, generations: Iterator[Generation]
     ) -> Iterator[Generation]:
         """Logs the generations as they pass. Losing MLflow does not stop them."""
         try:
-            with self._training(run, recipe) as run_id:
+            with self._training(run, settings) as run_id:
                 yield from self._logging(run_id, generations)
         except MlflowException:
             print(
@@ -102,15 +102,15 @@ class Tracker:
             yield from generations
 
     @contextmanager
-    def _training(self, run: Run, recipe: Recipe) -> Iterator[str]:
-        params = {"method": run.method, "seed": run.seed, **recipe.model_dump()}
+    def _training(self, run: Run, settings: TrainingSettings) -> Iterator[str]:
+        params = {"method": run.method, "seed": run.seed, **settings.model_dump()}
         with self.new_run(f"{run.method}, seed {run.seed}", params) as run_id:
             yield run_id
             card = read_card(run.final_model())
             tags = {"model_sha256": card.sha256, "games_sha256": card.games_sha256}
             source = json.dumps({"uri": run.learnt_from().relative_to(run.project).as_posix()})
             games = Dataset(
-                recipe.dataset or f"{run.method} games", card.games_sha256[:12], "local", source
+                settings.dataset or f"{run.method} games", card.games_sha256[:12], "local", source
             )
             self.client.log_inputs(run_id, [DatasetInput(games)])
             if card.parent:

@@ -1,8 +1,12 @@
-"""Finding the MLflow store, and creating the project's own."""
+"""Finding or creating the MLflow store, and fetching models from it."""
 
+import atexit
 import logging
 import os
+import re
+import shutil
 import sqlite3
+import tempfile
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -12,9 +16,12 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from inarow.errors import InputError
-from inarow.files import drafting
-from inarow.project import project_root
+from inarow.game.rules import Rules
+from inarow.network.find import find_model
+from inarow.network.model import CARD
+from inarow.support.errors import InputError
+from inarow.support.files import drafting
+from inarow.support.project import project_root
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -103,3 +110,23 @@ def _follow_move(database: Path) -> None:
 
 def artifact_root() -> Path:
     return project_root() / "mlruns"
+
+
+def locate_model(rules: Rules, source: str) -> Path:
+    if not re.match(r"[a-z][a-z0-9-]+:/", source):
+        return find_model(rules, source)
+    from inarow.tracking.store import connect
+
+    connect()
+    import mlflow
+
+    copy = Path(tempfile.mkdtemp(prefix="inarow-"))
+    atexit.register(shutil.rmtree, copy, ignore_errors=True)
+    try:
+        mlflow.artifacts.download_artifacts(source, dst_path=str(copy))
+    except (mlflow.MlflowException, OSError) as error:
+        raise InputError(f"cannot fetch the model {source}: {error}") from error
+    cards = list(copy.rglob(CARD))
+    if len(cards) != 1:
+        raise InputError(f"{source} holds {len(cards)} inarow models, not one")
+    return cards[0].parent

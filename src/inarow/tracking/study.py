@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from inarow.hashes import hash_of_files
+from inarow.support.files import hash_of_files
 from inarow.tracking.runs import IDENTITY, Tracker
 
 

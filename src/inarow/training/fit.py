@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.rules import Rules
 from inarow.network.architecture import HEAD
 from inarow.network.tensorflow import FAST_FLOAT, keras, tf
-from inarow.settings.training import Recipe
-from inarow.tables import take_rows
+from inarow.settings.schema import TrainingSettings
+from inarow.support.errors import InputError
+from inarow.support.tables import take_rows
+from inarow.training.examples import Examples, Replay
 from inarow.training.networks import Fittable
-from inarow.training.replay import Replay
-from inarow.training.targets import Examples
 
 DIVERGED = "training diverged (the loss is NaN): lower learning_rate"
 VALIDATION_SIZE = 2048
@@ -35,12 +34,14 @@ class Muon(keras.optimizers.Muon):
         return tf.cast(rough, x.dtype)
 
 
-def _optimizer(recipe: Recipe) -> keras.Optimizer:
-    if recipe.optimizer == "adam":
-        return keras.optimizers.Adam(recipe.learning_rate, weight_decay=recipe.weight_decay or None)
+def _optimizer(settings: TrainingSettings) -> keras.Optimizer:
+    if settings.optimizer == "adam":
+        return keras.optimizers.Adam(
+            settings.learning_rate, weight_decay=settings.weight_decay or None
+        )
     return Muon(
-        recipe.learning_rate,
-        weight_decay=recipe.weight_decay,
+        settings.learning_rate,
+        weight_decay=settings.weight_decay,
         momentum=0.9,
         ns_steps=4,
         adam_beta_2=0.99,
@@ -49,17 +50,17 @@ def _optimizer(recipe: Recipe) -> keras.Optimizer:
     )
 
 
-def _rate(recipe: Recipe, done: int, steps: int) -> float:
-    if recipe.optimizer == "adam":
-        return recipe.learning_rate
+def _rate(settings: TrainingSettings, done: int, steps: int) -> float:
+    if settings.optimizer == "adam":
+        return settings.learning_rate
     left = 1 - done / steps
-    return recipe.learning_rate * min((done + 1) / WARM_UP_STEPS, 1, left / DECAY_SHARE)
+    return settings.learning_rate * min((done + 1) / WARM_UP_STEPS, 1, left / DECAY_SHARE)
 
 
 class Fitter:
-    def __init__(self, rules: Rules, network: Fittable, recipe: Recipe) -> None:
-        self._network, self._model, self._recipe = network, network.model, recipe
-        self._optimizer = _optimizer(recipe)
+    def __init__(self, rules: Rules, network: Fittable, settings: TrainingSettings) -> None:
+        self._network, self._model, self._settings = network, network.model, settings
+        self._optimizer = _optimizer(settings)
         self._optimizer.build(self._model.trainable_variables)
         self.variables = [*self._model.variables, *self._optimizer.variables]
         inputs = [
@@ -74,11 +75,11 @@ class Fitter:
         self, replay: Replay, rng: np.random.Generator, generation: int, last: int
     ) -> dict[str, float]:
         """One generation's steps. Returns their mean losses."""
-        recipe, losses = self._recipe, np.zeros(3)
-        for done in range((generation - 1) * recipe.steps, generation * recipe.steps):
-            rate = _rate(recipe, done, last * recipe.steps)
-            batch = self._tensors(replay.sample(recipe.batch_size, rng))
-            losses += self._step(*batch, tf.constant(rate, tf.float32)).numpy() / recipe.steps
+        settings, losses = self._settings, np.zeros(3)
+        for done in range((generation - 1) * settings.steps, generation * settings.steps):
+            rate = _rate(settings, done, last * settings.steps)
+            batch = self._tensors(replay.sample(settings.batch_size, rng))
+            losses += self._step(*batch, tf.constant(rate, tf.float32)).numpy() / settings.steps
         if not all(np.isfinite(weights).all() for weights in self._model.get_weights()):
             raise InputError(DIVERGED)
         return _named("train", losses)
@@ -100,7 +101,7 @@ class Fitter:
         value_loss = tf.reduce_mean(
             tf.nn.sigmoid_cross_entropy_with_logits((1 + values) / 2, 2 * value)
         )
-        total = policy_loss + self._recipe.value_weight * value_loss + sum(self._model.losses)
+        total = policy_loss + self._settings.value_weight * value_loss + sum(self._model.losses)
         return tf.stack([total, policy_loss, value_loss])
 
     def _descend(self, inputs: Any, policies: Any, values: Any, rate: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What the loop trains. A new kind needs a line here, and its name in `Recipe.learner`."""
+"""What the loop trains. A new kind needs a line here, and its name in the setting `learner`."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from inarow.data.games import Games
 from inarow.game.rules import Rules
 from inarow.network.model import Card
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
 from inarow.training.line_learner import GamesLineLearner
 from inarow.training.line_set_learner import SetLineLearner
 from inarow.training.line_sets import LINE_SETS
@@ -42,8 +42,8 @@ class Learner(Protocol):
     def restore(self, state: Mapping[str, NDArray]) -> None: ...
 
 
-# Each is called with the rules, the recipe and the seed.
-LEARNERS: dict[str, Callable[[Rules, Recipe, int], Learner]] = {
+# Each is called with the rules, the method and the seed.
+LEARNERS: dict[str, Callable[[Rules, TrainingSettings, int], Learner]] = {
     "network": NetworkLearner,
     "outcome_table": TableLearner,
     "pattern_table": TableLearner,

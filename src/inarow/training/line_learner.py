@@ -21,11 +21,10 @@ from inarow.players.lines import LinePlayer
 from inarow.players.net import PolicyPlayer
 from inarow.search.line_search import LineScorer, evaluate_lines
 from inarow.search.windows import DIRECTIONS, check_windows, open_spans, view_of
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.training.examples import Examples, examples_for, replay_for
 from inarow.training.fit import Fitter
-from inarow.training.replay import replay_for
 from inarow.training.sources import MakePlayer
-from inarow.training.targets import Examples, examples_for
 
 ILLEGAL = -1e4  # a logit
 LEANING = 0.25  # added to a window's score for each stone of each of its open lines
@@ -36,7 +35,7 @@ class LineLearner(ABC):
     """What all line networks share."""
 
     rules: Rules
-    recipe: Recipe
+    settings: TrainingSettings
     model: keras.Model
     variables: list[keras.Variable]  # the model's and the optimiser's
 
@@ -44,8 +43,8 @@ class LineLearner(ABC):
     def scorer(self) -> LineScorer: ...
 
     def player(self) -> MakePlayer:
-        if self.recipe.sims:
-            return partial(LinePlayer, self.rules, self.scorer(), self.recipe.sims)
+        if self.settings.sims:
+            return partial(LinePlayer, self.rules, self.scorer(), self.settings.sims)
         return partial(PolicyPlayer, self.rules, partial(evaluate_lines, self.rules, self.scorer()))
 
     def save(self, card: Card, folder: Path) -> None:
@@ -82,9 +81,9 @@ class GamesLineLearner(LineLearner):
     Windows that agree in that are of one shape and share an answer.
     """
 
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int) -> None:
+    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
         check_windows(rules)
-        self.rules, self.recipe, self._seed = rules, recipe, seed
+        self.rules, self.settings, self._seed = rules, settings, seed
         steps = np.arange(rules.k)
         lines = (open_spans(rules.k)[:, :, None] > steps).sum(axis=1)
         shapes, shape_of = np.unique(lines, axis=0, return_inverse=True)
@@ -95,10 +94,10 @@ class GamesLineLearner(LineLearner):
         # Without a leaning to the stones, the five best moves never make a line to learn from.
         self._leaning = np.float32(LEANING * shapes[:, 1:].sum(axis=1))
 
-        self.model = dense_network(rules.k**2, recipe.layers, "relu", 4, seed)
+        self.model = dense_network(rules.k**2, settings.layers, "relu", 4, seed)
         self.input_spec = tf.TensorSpec((None, 2 * len(DIRECTIONS) + 1, rules.cells), tf.int32)
-        self._fitter = Fitter(rules, self, recipe)
-        self._replay = replay_for(rules, recipe)
+        self._fitter = Fitter(rules, self, settings)
+        self._replay = replay_for(rules, settings)
         self.variables = self._fitter.variables
 
     def scorer(self) -> LineScorer:
@@ -106,7 +105,7 @@ class GamesLineLearner(LineLearner):
         return LineScorer(scores, worths, adds_up=True)
 
     def take_in(self, games: Games) -> None:
-        self._replay.add(examples_for(self.rules, self.recipe, games))
+        self._replay.add(examples_for(self.rules, self.settings, games))
 
     def fit(self, generation: int, last: int) -> dict[str, float]:
         rng = np.random.default_rng([self._seed, generation, 1])

@@ -5,25 +5,25 @@ from typing import Any
 import numpy as np
 
 from inarow.data.games import Games, replay
-from inarow.errors import InputError
 from inarow.game.positions import after, to_boards
 from inarow.game.rules import Rules, name_of
 from inarow.network.tensorflow import keras, tf
 from inarow.search.line_search import LineScorer
 from inarow.search.windows import all_windows, open_spans, view_of
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.errors import InputError
+from inarow.training.examples import outcomes_of
 from inarow.training.fit import DIVERGED
 from inarow.training.line_learner import LineLearner, dense_network
 from inarow.training.line_sets import LINE_SETS, K
-from inarow.training.targets import outcomes_of
 
 
 class SetLineLearner(LineLearner):
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int) -> None:
+    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
         if rules.k != K:
-            raise InputError(f"{recipe.learner} needs five in a row, not {name_of(rules)}")
-        self.rules, self.recipe = rules, recipe
-        encode, inputs, labels, needs_room = LINE_SETS[recipe.learner]
+            raise InputError(f"{settings.learner} needs five in a row, not {name_of(rules)}")
+        self.rules, self.settings = rules, settings
+        encode, inputs, labels, needs_room = LINE_SETS[settings.learner]
         self._scored = open_spans(K).any(axis=1) | (not needs_room)
         # Each distinct input has one label, which counts once the set or a game has given it.
         seen = encode(all_windows(K))
@@ -33,8 +33,8 @@ class SetLineLearner(LineLearner):
         self._labels, self._known = np.zeros(len(distinct)), np.zeros(len(distinct), np.bool_)
         self._labels[given], self._known[given] = labels, True
 
-        self.model = dense_network(distinct.shape[1], recipe.layers, "sigmoid", 1, seed)
-        self._optimizer = keras.optimizers.Adam(recipe.learning_rate)
+        self.model = dense_network(distinct.shape[1], settings.layers, "sigmoid", 1, seed)
+        self._optimizer = keras.optimizers.Adam(settings.learning_rate)
         self._optimizer.build(self.model.trainable_variables)
         self.variables = [*self.model.variables, *self._optimizer.variables]
         specs = tf.TensorSpec(self.model.input.shape), tf.TensorSpec((None,))
@@ -47,7 +47,7 @@ class SetLineLearner(LineLearner):
 
     def take_in(self, games: Games) -> None:
         """The fullest open line of each of a winner's moves goes up, and a loser's down."""
-        if not self.recipe.reinforcement:
+        if not self.settings.reinforcement:
             return
         rules, counted = self.rules, games.after_the_opening()
         positions = replay(rules, games)[:, :-1][counted]
@@ -56,7 +56,7 @@ class SetLineLearner(LineLearner):
         rows, cells = np.nonzero(view.empty & taken)
         codes = view.codes[rows, 0, :, cells]
         lines = self._input_of[codes[rows, open_spans(K).max(axis=1)[codes].argmax(axis=1)]]
-        np.add.at(self._labels, lines, self.recipe.reinforcement * outcomes_of(games)[counted])
+        np.add.at(self._labels, lines, self.settings.reinforcement * outcomes_of(games)[counted])
         self._labels, self._known[lines] = self._labels.clip(0, 1), True
 
     def fit(self, generation: int, last: int) -> dict[str, float]:
@@ -64,7 +64,7 @@ class SetLineLearner(LineLearner):
         batch = [
             tf.constant(part[self._known], tf.float32) for part in (self._inputs, self._labels)
         ]
-        for _ in range(self.recipe.steps):
+        for _ in range(self.settings.steps):
             loss = self._step(*batch)
         if not np.isfinite(loss):
             raise InputError(DIVERGED)

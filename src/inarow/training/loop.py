@@ -9,19 +9,19 @@ import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from inarow.data.dataset import Tally
 from inarow.data.games import Games
-from inarow.data.summary import Tally
-from inarow.errors import InputError
 from inarow.game.rules import Rules, name_of
-from inarow.jobs import Job, Runner
 from inarow.network import features
 from inarow.network.find import FindModel
 from inarow.network.model import Card, Parent, read_card
-from inarow.settings.training import Recipe
-from inarow.tables import join_rows
+from inarow.settings.schema import TrainingSettings
+from inarow.support.errors import InputError
+from inarow.support.jobs import Job, Runner
+from inarow.support.tables import join_rows
+from inarow.training.examples import win_shares
 from inarow.training.learner import LEARNERS, Learner
 from inarow.training.sources import PlayedGames, Source
-from inarow.training.targets import win_shares
 
 
 class Training:
@@ -30,25 +30,25 @@ class Training:
     def __init__(
         self,
         rules: Rules,
-        recipe: Recipe,
+        training: TrainingSettings,
         method: str,
         seed: int,
         find: FindModel,
         stored: Source | None = None,
     ) -> None:
-        """`stored` has the games of a recipe with a `dataset`."""
-        self._parent, source = None, stored or PlayedGames(rules, recipe, seed, find)
-        parent = find(rules, recipe.init_from) if recipe.init_from else None
+        """`stored` has the games of a method with a `dataset`."""
+        self._parent, source = None, stored or PlayedGames(rules, training, seed, find)
+        parent = find(rules, training.init_from) if training.init_from else None
         if parent:
-            recipe = _continuing(recipe, read_card(parent))
-            self._parent = Parent(source=str(recipe.init_from), sha256=read_card(parent).sha256)
-        self.rules, self.recipe, self.source = rules, recipe, source
+            training = _continuing(training, read_card(parent))
+            self._parent = Parent(source=str(training.init_from), sha256=read_card(parent).sha256)
+        self.rules, self.settings, self.source = rules, training, source
         self._method, self._seed, self._games_hash = method, seed, hashlib.sha256()
         self.learner, self.tally = self._new_learner(), Tally(rules)
         if parent:
             self.learner.start_from(parent)
         self.generation = 0  # the newest that is fitted
-        self.last = recipe.generations  # may move, down to the generation after `generation`
+        self.last = training.generations  # may move, down to the generation after `generation`
         self.waiting: list[Games] = []  # the next generation's shards
         # Compiles the kernels before any clock starts, or the first method would pay for it.
         Tally(rules).add(source.warm_up(self.learner.player))
@@ -89,7 +89,7 @@ class Training:
         fresh.save(self._card(None), folder)
 
     def _new_learner(self) -> Learner:
-        return LEARNERS[self.recipe.learner](self.rules, self.recipe, self._seed)
+        return LEARNERS[self.settings.learner](self.rules, self.settings, self._seed)
 
     def _card(self, parent: Parent | None) -> Card:
         return Card(
@@ -101,14 +101,16 @@ class Training:
             games=self.tally.summary().games,
             games_sha256=self._games_hash.hexdigest(),
             parent=parent,
-            settings=self.recipe.model_dump(),
+            settings=self.settings.model_dump(),
         )
 
 
-def _continuing(recipe: Recipe, parent: Card) -> Recipe:
+def _continuing(training: TrainingSettings, parent: Card) -> TrainingSettings:
     # The architecture is never taken from the card, or a downloaded model could name code to run.
     for key in ("learner", "architecture"):
-        theirs = parent.settings.get(key, Recipe.model_fields[key].default)
-        if theirs != getattr(recipe, key):
-            raise InputError(f"to start from {recipe.init_from}, set {key} to {json.dumps(theirs)}")
-    return recipe.model_copy(update={"layers": parent.settings["layers"]})
+        theirs = parent.settings.get(key, TrainingSettings.model_fields[key].default)
+        if theirs != getattr(training, key):
+            raise InputError(
+                f"to start from {training.init_from}, set {key} to {json.dumps(theirs)}"
+            )
+    return training.model_copy(update={"layers": parent.settings["layers"]})

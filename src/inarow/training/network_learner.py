@@ -13,37 +13,36 @@ from inarow.game.rules import Rules
 from inarow.network.export import assign_values, load_weights, save_model, values_of
 from inarow.network.model import Card
 from inarow.players.simple import BasicPlayer
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.training.examples import examples_for, examples_of, replay_for
 from inarow.training.fit import Fitter
 from inarow.training.networks import make_network
-from inarow.training.replay import replay_for
 from inarow.training.sources import MakePlayer, searcher
-from inarow.training.targets import examples_for, examples_of
 
 VALIDATION_STRIDE = 51  # every so-manieth game is held out; odd, so that both colours are
 SAMPLE_SIZE = 1000
 
 
 class NetworkLearner:
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int) -> None:
-        self._rules, self._recipe, self._seed = rules, recipe, seed
-        self._network = make_network(rules, recipe, seed)
-        self._fitter = Fitter(rules, self._network, recipe)
-        self._replay = replay_for(rules, recipe)
+    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
+        self._rules, self._settings, self._seed = rules, settings, seed
+        self._network = make_network(rules, settings, seed)
+        self._fitter = Fitter(rules, self._network, settings)
+        self._replay = replay_for(rules, settings)
         # Typical positions, on which the quick network's 8-bit ranges are measured.
-        games = play_games(rules, BasicPlayer(rules), None, recipe, 100, self._rng(0))
+        games = play_games(rules, BasicPlayer(rules), None, settings, 100, self._rng(0))
         self._held_out = examples_of(rules, games, 0)
         self._sample = self._held_out.positions[:SAMPLE_SIZE]
         self._fitter.validate(self._held_out)  # compiles its kernels before any clock starts
 
     def player(self) -> MakePlayer:
         evaluate = self._network.copy_to_play(self._sample)
-        return partial(searcher, self._rules, self._recipe, evaluate)
+        return partial(searcher, self._rules, self._settings, evaluate)
 
     def take_in(self, games: Games) -> None:
         held_out = np.arange(games.size) % VALIDATION_STRIDE == VALIDATION_STRIDE - 1
-        self._replay.add(examples_for(self._rules, self._recipe, games.take(~held_out)))
-        self._held_out = examples_for(self._rules, self._recipe, games.take(held_out))
+        self._replay.add(examples_for(self._rules, self._settings, games.take(~held_out)))
+        self._held_out = examples_for(self._rules, self._settings, games.take(held_out))
 
     def fit(self, generation: int, last: int) -> dict[str, float]:
         if not self._replay.added:  # as when the target is the winner's moves, and nobody has won

@@ -5,7 +5,6 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules
 from inarow.network.architecture import build_network
@@ -15,10 +14,11 @@ from inarow.network.features import SECOND_TO_MOVE, encode, policies_as_seen
 from inarow.network.graph import board_graph
 from inarow.network.inference import BoardNetwork
 from inarow.network.tensorflow import FAST_FLOAT, keras, tf
-from inarow.plugins import load_plugin
 from inarow.search.guided import Evaluate
-from inarow.settings.training import Recipe
-from inarow.training.targets import Examples
+from inarow.settings.schema import TrainingSettings
+from inarow.support.code import load_plugin
+from inarow.support.errors import InputError
+from inarow.training.examples import Examples
 
 
 class Fittable(Protocol):
@@ -44,15 +44,15 @@ class Network(Fittable, Protocol):
         ...
 
 
-def make_network(rules: Rules, recipe: Recipe, seed: int) -> Network:
-    return (UsersNetwork if recipe.architecture else BuiltInNetwork)(rules, recipe, seed)
+def make_network(rules: Rules, settings: TrainingSettings, seed: int) -> Network:
+    return (UsersNetwork if settings.architecture else BuiltInNetwork)(rules, settings, seed)
 
 
 class BuiltInNetwork:
     """Sees the features of network/features.py, and values positions for the first player."""
 
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int) -> None:
-        self._rules, self.model = rules, build_network(rules, recipe.layers, seed)
+    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
+        self._rules, self.model = rules, build_network(rules, settings.layers, seed)
         self.input_spec = tf.TensorSpec(self.model.input.shape, tf.uint8)
 
     def as_seen(self, examples: Examples) -> tuple[NDArray, Floats, Floats]:
@@ -76,21 +76,23 @@ class BuiltInNetwork:
 class UsersNetwork:
     """Sees the plain board. docs/methods.md says what the user's function must return."""
 
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int) -> None:
+    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
         self._rules = rules
         self.input_spec = tf.TensorSpec((None, rules.rows, rules.columns))
-        build = load_plugin(str(recipe.architecture))
+        build = load_plugin(str(settings.architecture))
         # Keras numbers unnamed layers across models, and writes their names into the weights file.
         keras.utils.clear_session(free_memory=False)
         keras.utils.set_random_seed(seed)
         try:
-            self.model = build(rules, list(recipe.layers))
+            self.model = build(rules, list(settings.layers))
             self._check()
             self._blank = BlankGraph(rules, self._forward, self._weights())
             BoardNetwork(rules, self.graph())
         except Exception as error:  # the user's code may raise anything
             problem = f"{type(error).__name__}: {error}"
-            raise InputError(f"the architecture {recipe.architecture} fails: {problem}") from error
+            raise InputError(
+                f"the architecture {settings.architecture} fails: {problem}"
+            ) from error
 
     def as_seen(self, examples: Examples) -> tuple[NDArray, Floats, Floats]:
         return to_boards(self._rules, examples.positions), examples.probabilities(), examples.values

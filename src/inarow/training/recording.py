@@ -10,12 +10,12 @@ import numpy as np
 from inarow.data.dataset import part_file, read_games, write_games
 from inarow.data.games import Games
 from inarow.data.runs import Generation, History, Run, dataset_folder
-from inarow.errors import InputError
-from inarow.files import drafting, write_whole
 from inarow.game.rules import Rules
-from inarow.jobs import CPU_CLOCK, Runner
 from inarow.network.find import FindModel, find_model
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.errors import InputError
+from inarow.support.files import drafting, write_whole
+from inarow.support.jobs import CPU_CLOCK, Runner
 from inarow.training.loop import Training
 from inarow.training.sources import StoredGames
 
@@ -26,16 +26,16 @@ class RecordedTraining:
     def __init__(
         self,
         rules: Rules,
-        recipe: Recipe,
+        settings: TrainingSettings,
         run: Run,
         find: FindModel = find_model,
         project: Path = Path(),
     ) -> None:
-        """`project` has the stored games, for a recipe that learns from those."""
-        source = StoredGames(rules, recipe, project) if recipe.dataset else None
-        self._training = Training(rules, recipe, run.method, run.seed, find, source)
-        self.recipe, self._run = self._training.recipe, run
-        stored = dataset_folder(recipe.dataset) if recipe.dataset else None
+        """`project` has the stored games, for a method that learns from those."""
+        source = StoredGames(rules, settings, project) if settings.dataset else None
+        self._training = Training(rules, settings, run.method, run.seed, find, source)
+        self.settings, self._run = self._training.settings, run
+        stored = dataset_folder(settings.dataset) if settings.dataset else None
         self._dataset = project / stored if stored else run.games
         self._state_file = run.folder / "state.npz"
         self._history = History(
@@ -85,7 +85,7 @@ class RecordedTraining:
 
     def _save_state(self) -> None:
         training, elapsed = self._training, self._elapsed()
-        if not self.recipe.dataset:
+        if not self.settings.dataset:
             parts = training.source.parts(training.generation + 1)
             for part, games in zip(parts, training.waiting, strict=True):
                 with drafting(part_file(self._dataset, part)) as draft:

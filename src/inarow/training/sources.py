@@ -13,7 +13,6 @@ from inarow.data.games import Games
 from inarow.data.play import play_games, shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, dataset_folder
 from inarow.game.rules import Rules
-from inarow.jobs import Job
 from inarow.network.find import FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
@@ -21,7 +20,8 @@ from inarow.players.net import PolicyPlayer, SearchPlayer
 from inarow.players.noisy import PlayoutPlayer
 from inarow.search.guided import Evaluate, Search
 from inarow.search.memory import new_memory
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.jobs import Job
 
 MEMORY_BITS = 19  # enough for the evaluations of a few plies of a whole shard
 
@@ -47,22 +47,26 @@ class Source(Protocol):
         ...
 
 
-def searcher(rules: Rules, recipe: Recipe, evaluate: Evaluate) -> Player:
-    if recipe.sims == 0:
+def searcher(rules: Rules, settings: TrainingSettings, evaluate: Evaluate) -> Player:
+    if settings.sims == 0:
         return PolicyPlayer(rules, evaluate)
-    search = Search(recipe.sims, recipe.exploration, temperature=1.0)
+    search = Search(settings.sims, settings.exploration, temperature=1.0)
     memory = new_memory(rules, MEMORY_BITS)
-    return SearchPlayer(rules, evaluate, search, memory, recipe.prior_weight, recipe.mean_weight)
+    return SearchPlayer(
+        rules, evaluate, search, memory, settings.prior_weight, settings.mean_weight
+    )
 
 
 class PlayedGames:
     """Played by the pupil, or by a teacher."""
 
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int, find: FindModel) -> None:
-        self._rules, self._recipe, self._seed = rules, recipe, seed
-        self._sizes = shard_sizes(recipe.games, rules)
-        self._teacher = make_player(rules, recipe.teacher, find) if recipe.teacher else None
-        self._opponent = make_player(rules, recipe.opponent, find) if recipe.opponent else None
+    def __init__(
+        self, rules: Rules, settings: TrainingSettings, seed: int, find: FindModel
+    ) -> None:
+        self._rules, self._settings, self._seed = rules, settings, seed
+        self._sizes = shard_sizes(settings.games, rules)
+        self._teacher = make_player(rules, settings.teacher, find) if settings.teacher else None
+        self._opponent = make_player(rules, settings.opponent, find) if settings.opponent else None
 
     def parts(self, generation: int) -> range:
         return range((generation - 1) * len(self._sizes), generation * len(self._sizes))
@@ -85,22 +89,22 @@ class PlayedGames:
         return (lambda: teacher) if teacher else pupil()
 
     def _play(self, make: MakePlayer, size: int, part: int) -> Games:
-        rules, recipe, player = self._rules, self._recipe, make()
-        if recipe.playouts:
-            player = PlayoutPlayer(rules, player, recipe.playouts, recipe.random_moves)
+        rules, settings, player = self._rules, self._settings, make()
+        if settings.playouts:
+            player = PlayoutPlayer(rules, player, settings.playouts, settings.random_moves)
         rng = np.random.default_rng([self._seed, part])
-        return play_games(rules, player, self._opponent, recipe, size, rng)
+        return play_games(rules, player, self._opponent, settings, size, rng)
 
 
 class StoredGames:
     """Each generation gets the next equal share of the dataset, and is charged for it."""
 
-    def __init__(self, rules: Rules, recipe: Recipe, project: Path) -> None:
-        self._rules, self._generations = rules, recipe.generations
-        self._dataset = project / dataset_folder(str(recipe.dataset))
+    def __init__(self, rules: Rules, settings: TrainingSettings, project: Path) -> None:
+        self._rules, self._generations = rules, settings.generations
+        self._dataset = project / dataset_folder(str(settings.dataset))
         self._size = len(part_files(self._dataset))
         self._cpu_seconds = 0.0
-        if not recipe.own_games:
+        if not settings.own_games:
             self._cpu_seconds = json.loads((project / MINIMAX_CPU_TIME).read_bytes())["cpu_seconds"]
 
     def parts(self, generation: int) -> range:

@@ -13,21 +13,21 @@ from inarow.network.model import TABLE, Card, read_checked, write_card
 from inarow.network.table import PATTERN_TABLE, pack, unpack
 from inarow.players.mcts import MctsPlayer
 from inarow.search.outcomes import Counts, keys_of, no_counts, summed, table_of
-from inarow.settings.training import Recipe
-from inarow.tables import join_rows
+from inarow.settings.schema import TrainingSettings
+from inarow.support.tables import join_rows
+from inarow.training.examples import outcomes_of
 from inarow.training.sources import MakePlayer
-from inarow.training.targets import outcomes_of
 
 
 class TableLearner:
-    def __init__(self, rules: Rules, recipe: Recipe, seed: int) -> None:
-        self._rules, self._recipe = rules, recipe
+    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
+        self._rules, self._settings = rules, settings
         self._parts: list[Counts] = []  # one for each generation that still counts
         self._generations = 0
         self._use(no_counts())
 
     def player(self) -> MakePlayer:
-        return partial(MctsPlayer, self._rules, self._recipe.sims, self._table)
+        return partial(MctsPlayer, self._rules, self._settings.sims, self._table)
 
     def take_in(self, games: Games) -> None:
         counted = games.after_the_opening()
@@ -54,13 +54,13 @@ class TableLearner:
 
     def _add(self, counts: Counts) -> None:
         self._generations += 1
-        newest = max(1, round(self._recipe.window * self._generations))
+        newest = max(1, round(self._settings.window * self._generations))
         parts = [*self._parts, summed(counts)][-newest:]
-        while len(parts) > 1 and sum(len(part.keys) for part in parts) > self._recipe.memory:
+        while len(parts) > 1 and sum(len(part.keys) for part in parts) > self._settings.memory:
             del parts[0]
         self._parts = parts
         self._use(summed(join_rows(parts)))
 
     def _use(self, counts: Counts) -> None:
         self._counts = counts
-        self._table = table_of(self._rules, self._recipe.learner == PATTERN_TABLE, counts)
+        self._table = table_of(self._rules, self._settings.learner == PATTERN_TABLE, counts)

@@ -12,12 +12,12 @@ from starlette.responses import JSONResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from inarow.errors import InputError
 from inarow.game.notation import format_moves, parse_moves
 from inarow.game.rules import GAMES, name_of, rules_of
 from inarow.game.transcript import Transcript, move_name, transcript_of
-from inarow.jit import is_compiling
 from inarow.players.casual import Seat, ask
+from inarow.support.errors import InputError
+from inarow.support.jit import is_compiling
 from inarow.web import guards, insight
 from inarow.web.roster import Roster, project_models
 from inarow.web.views import Json, board_view, position_view

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.positions import Floats, Positions
 from inarow.game.transcript import Transcript, move_name
 from inarow.network.model import Model
@@ -14,6 +13,7 @@ from inarow.players.net import net_player
 from inarow.search.guided import Search, search
 from inarow.search.memory import new_memory
 from inarow.search.solver import has_solver
+from inarow.support.errors import InputError
 from inarow.web.views import Json
 
 SOLVER = "perfect:exact=false"

@@ -7,7 +7,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from inarow.errors import InputError
 from inarow.game.rules import Rules, name_of
 from inarow.network.find import CHAMPION, find_model
 from inarow.network.model import CARD, Card, Model, read_card
@@ -16,8 +15,9 @@ from inarow.players.casual import Seat, has_champion, quick_depths
 from inarow.players.factory import make_player
 from inarow.players.names import SIMS
 from inarow.players.net import net_player
-from inarow.project import project_root
 from inarow.search.solver import has_solver
+from inarow.support.errors import InputError
+from inarow.support.project import project_root
 
 CHAMPIONS = {
     "net": ("Champion", SIMS),

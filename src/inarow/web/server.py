@@ -9,7 +9,7 @@ import webbrowser
 import uvicorn
 from starlette.applications import Starlette
 
-from inarow.errors import InputError
+from inarow.support.errors import InputError
 from inarow.web.guards import HOST
 
 MOST_CONNECTIONS = 128

@@ -10,7 +10,7 @@ import numba
 from numba.core import caching, event
 from platformdirs import user_cache_path
 
-from inarow.sources import fingerprint
+from inarow.support.code import fingerprint
 
 # Numba's integers mix freely with Python's and NumPy's, which a type checker cannot follow.
 Kernel = Callable[..., Any]

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from inarow.errors import InputError
 from inarow.game.positions import Positions, draw_seeds
 from inarow.game.rules import Rules, name_of
 from inarow.players.base import Player
 from inarow.players.factory import make_player
-from inarow.tracking.locate import locate_model
+from inarow.support.errors import InputError
+from inarow.tracking.store import locate_model
 
 
-class Guest:
+class Adapter:
     def __init__(self, rules: Rules, player: str | Player, seed: int) -> None:
         if isinstance(player, str):
             player = make_player(rules, player, locate_model)

@@ -9,9 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
-from inarow.errors import InputError, redact
-from inarow.settings.project import Settings
-from inarow.settings.training import Recipe
+from inarow.settings.schema import Settings, TrainingSettings
+from inarow.support.errors import InputError, redact
 
 PARAMS = Path("params.yaml")
 NO_PRESET = "default"
@@ -96,5 +95,9 @@ def describe_problem(problem: ErrorDetails) -> str:
 def _keys_of(section: list[str]) -> list[str]:
     if not section:
         return [*Settings.model_fields, "preset", "presets"]
-    model: Any = Recipe if section[0] == "methods" else Settings.model_fields[section[0]].annotation
+    model: Any = (
+        TrainingSettings
+        if section[0] == "methods"
+        else Settings.model_fields[section[0]].annotation
+    )
     return list(model.model_fields)

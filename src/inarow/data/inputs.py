@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inarow.data.text_files import check_size
-from inarow.errors import InputError
-from inarow.hashes import hash_of_files
 from inarow.players.names import parse_player
-from inarow.plugins import plugin_hash
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.code import plugin_hash
+from inarow.support.errors import InputError
+from inarow.support.files import hash_of_files
 
 
 def models_of_players(players: Iterable[str | None]) -> list[str]:
@@ -16,9 +16,9 @@ def models_of_players(players: Iterable[str | None]) -> list[str]:
     return [option["model"] for option in options if option.get("model")]
 
 
-def named_models(recipe: Recipe) -> list[str]:
-    start = [recipe.init_from] if recipe.init_from else []
-    return [*start, *models_of_players([recipe.teacher, recipe.opponent])]
+def named_models(settings: TrainingSettings) -> list[str]:
+    start = [settings.init_from] if settings.init_from else []
+    return [*start, *models_of_players([settings.teacher, settings.opponent])]
 
 
 def code_of_players(players: Iterable[str | None]) -> dict[str, str]:
@@ -26,10 +26,12 @@ def code_of_players(players: Iterable[str | None]) -> dict[str, str]:
     return {one["function"]: plugin_hash(one["function"]) for one in options if "function" in one}
 
 
-def named_code(recipe: Recipe) -> dict[str, str]:
+def named_code(settings: TrainingSettings) -> dict[str, str]:
     """A hash of each module of the user's that the training runs."""
-    network = {recipe.architecture: plugin_hash(recipe.architecture)} if recipe.architecture else {}
-    return network | code_of_players([recipe.teacher, recipe.opponent])
+    network = (
+        {settings.architecture: plugin_hash(settings.architecture)} if settings.architecture else {}
+    )
+    return network | code_of_players([settings.teacher, settings.opponent])
 
 
 def own_games_hash(file: str) -> str:

@@ -1,4 +1,4 @@
-"""From games to examples: what the network should say about each position."""
+"""From games to examples of what the network should say, and the replay buffer that holds them."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.data.games import POLICY_SCALE, UNFINISHED, VALUE_SCALE, Games, Kind, replay
-from inarow.game.positions import Positions
+from inarow.game.positions import Positions, empty_boards
 from inarow.game.rules import Rules
-from inarow.settings.training import Recipe
+from inarow.settings.schema import TrainingSettings
+from inarow.support.tables import take_rows
 
 
 class Examples(NamedTuple):
@@ -20,10 +21,10 @@ class Examples(NamedTuple):
         return self.policies / self.policies.sum(axis=1, keepdims=True, dtype=np.float32)
 
 
-def examples_for(rules: Rules, recipe: Recipe, games: Games) -> Examples:
-    if recipe.target == "winner":
+def examples_for(rules: Rules, settings: TrainingSettings, games: Games) -> Examples:
+    if settings.target == "winner":
         return winners_moves(rules, games)
-    return examples_of(rules, games, recipe.hindsight)
+    return examples_of(rules, games, settings.hindsight)
 
 
 def winners_moves(rules: Rules, games: Games) -> Examples:
@@ -77,3 +78,30 @@ def _value_targets(games: Games, hindsight: float) -> NDArray[np.float32]:
         known |= ours
         targets[:, ply] = side * later
     return targets
+
+
+class Replay:
+    def __init__(self, rules: Rules, capacity: int, window: float) -> None:
+        """`window` is the share of all examples so far that count as new enough."""
+        self._capacity, self._window, self.added = capacity, window, 0
+        self._ring = Examples(
+            empty_boards(capacity, rules),
+            np.empty((capacity, rules.moves), np.uint8),
+            np.empty(capacity, np.float32),
+        )
+
+    def add(self, examples: Examples) -> None:
+        places = (self.added + np.arange(len(examples.values))) % self._capacity
+        ring = self._ring
+        ring.positions[places], ring.policies[places], ring.values[places] = examples
+        self.added += len(places)
+
+    def sample(self, size: int, rng: np.random.Generator) -> Examples:
+        reach = min(self._capacity, max(1, round(self._window * self.added)))
+        places = (self.added - 1 - rng.integers(reach, size=size)) % self._capacity
+        return take_rows(self._ring, places)
+
+
+def replay_for(rules: Rules, settings: TrainingSettings) -> Replay:
+    # Stored games do not get better, so the old ones stay as useful as the new.
+    return Replay(rules, settings.memory, 1.0 if settings.dataset else settings.window)

@@ -1,10 +1,13 @@
-"""The one error that users are meant to read."""
+"""The one error that users are meant to read, and ending a command without a traceback."""
 
 import os
 import re
+import signal
 import sys
+import threading
 import traceback
 from collections.abc import Callable
+from typing import Any
 
 _CREDENTIALS = re.compile(
     r"""(?<=://)[^/\s:@]*:(?!\d+[/?])\S+(?=@)  # a user and a password, which may hold any sign
@@ -38,3 +41,20 @@ def run_command(work: Callable[[], object]) -> None:
         sys.exit(redact(f"error: {error}"))
     except Exception:
         sys.exit(redact(traceback.format_exc()))
+
+
+def heed_ctrl_c() -> None:
+    sys.excepthook, sys.unraisablehook = _show_unless_ctrl_c, _press_again
+
+
+def _show_unless_ctrl_c(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    if kind is not KeyboardInterrupt:
+        sys.__excepthook__(kind, error, trace)
+
+
+def _press_again(dropped: Any) -> None:
+    """Python drops a Ctrl-C that comes while a finaliser runs."""
+    if dropped.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(dropped)

@@ -1,8 +1,11 @@
-"""Writing files so that a kill or a full disk never leaves half of one."""
+"""Hashing files, and writing them so that a kill or a full disk never leaves half of one."""
 
+import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -28,3 +31,15 @@ def untracked_folder(folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / ".gitignore").write_text("*\n")
     return folder
+
+
+def hash_of_files(*files: Path) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def key_of(*facts: Any) -> str:
+    """A short name for work that depends on just these facts, which must fit into JSON."""
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]

@@ -1,15 +1,17 @@
-"""Work in independent pieces, and the seam where Prefect takes over running them."""
+"""Work in independent pieces: running them, showing progress, and the seam for Prefect."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from inarow.errors import InputError
-from inarow.progress import progress_bar
-from inarow.tables import join_rows
+from tqdm import tqdm
+
+from inarow.support.errors import InputError
+from inarow.support.tables import join_rows
 
 Key = TypeVar("Key")
 
@@ -73,3 +75,18 @@ def run_groups(runner: Runner, groups: Mapping[Key, Sequence[Job]]) -> dict[Key,
     """Runs all groups as one queue, and joins the rows that each group's jobs give."""
     results = iter(list(runner([job for jobs in groups.values() for job in jobs])))
     return {key: join_rows(islice(results, len(jobs))) for key, jobs in groups.items()}
+
+
+def progress_bar(title: str, total: int, unit: str, done: int = 0) -> tqdm:
+    """Stays silent for quick work, and prints seldom when the output is a log."""
+    return tqdm(
+        desc=title,
+        total=total,
+        initial=done,
+        unit=unit,
+        delay=2,
+        mininterval=0.2 if sys.stderr.isatty() else 15,
+        maxinterval=60,
+        smoothing=0.1,
+        bar_format="{desc}: {percentage:3.0f}% {n}/{total} {unit}, {remaining} left{postfix}",
+    )

@@ -1,0 +1,31 @@
+"""Where things are: the project that a command runs in, and the files that come with inarow."""
+
+import os
+from pathlib import Path
+
+
+def project_root() -> Path:
+    """Queued and temporary DVC experiments run in a copy, and are told where the original is."""
+    if root := os.environ.get("DVC_ROOT"):
+        return Path(root)
+    here = Path.cwd()
+    return next((f for f in (here, *here.parents) if (f / "dvc.yaml").is_file()), here)
+
+
+# What `inarow init` puts into a new project.
+TEMPLATES = (
+    "params.yaml",
+    "dvc.yaml",
+    "pipelines/curves.json",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    ".dvcignore",
+    ".gitignore",
+)
+FOLDERS = ("champion", "studies")
+COPIES = Path(__file__).resolve().parents[1] / "_bundled"  # absent from a checkout
+
+
+def bundled(name: str) -> Path:
+    """`name` is a path from the repository's root: a template, or in one of the folders."""
+    return (COPIES if COPIES.is_dir() else COPIES.parents[2]) / name
