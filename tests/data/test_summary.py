@@ -1,6 +1,6 @@
 import pytest
 
-from inarow.data import summary
+from inarow.data import dataset
 from inarow.data.dataset import Tally
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.simple import RandomPlayer
@@ -31,7 +31,7 @@ def test_the_estimate_beyond_the_limit_is_close(play, monkeypatch):
     games = play(RandomPlayer(RULES), 2000)
     exact, estimated = Tally(RULES), Tally(RULES)
     exact.add(games)
-    monkeypatch.setattr(summary, "MOST_KEYS", 5000)
+    monkeypatch.setattr(dataset, "MOST_KEYS", 5000)
     for start in (0, 500, 1000):
         estimated.add(games.take(slice(start, start + 1000)))
     truth = exact.summary().distinct_positions
