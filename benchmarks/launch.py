@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
+from inarow.game.board import Board
 from inarow.game.rules import CONNECT_FOUR
-from inarow.game.transcript import transcript_of
 from inarow.players.casual import ask
 from inarow.players.factory import make_player
 
@@ -59,11 +59,11 @@ def _moves(games: int, plies: int) -> Iterator[Wait]:
     players = [make_player(CONNECT_FOUR, name) for name in ("net:sims=600", "minimax")]
     rng = np.random.default_rng(0)
     for game in range(games):
-        transcript = transcript_of(CONNECT_FOUR)
-        while len(transcript.moves) < plies and not transcript.is_over:
-            seat = (transcript.turn + game) % 2
+        board = Board(game=CONNECT_FOUR)
+        while len(board.actions) < plies and not board.is_over:
+            seat = (board.turn + game) % 2
             start, cpu_start = time.perf_counter(), time.thread_time()
-            transcript = transcript.play(int(ask(players[seat], transcript.position, rng).moves[0]))
+            board = board.apply(int(ask(players[seat], board.position, rng).moves[0]))
             if seat == 0:
                 yield Wait(time.perf_counter() - start, time.thread_time() - cpu_start)
 

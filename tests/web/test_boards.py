@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from inarow.game.notation import parse_moves
+from inarow.game.board import Board
 from inarow.game.rules import rules_of
-from inarow.game.transcript import transcript_of
 from inarow.support.errors import InputError
 from inarow.web.insight import analysis, review
 from inarow.web.roster import Roster
@@ -16,7 +15,7 @@ RNG = np.random.default_rng(0)
 
 def game(name, moves=""):
     rules = rules_of(name)
-    return transcript_of(rules, parse_moves(rules, moves))
+    return Board(moves, rules)
 
 
 def test_cells_are_numbered_from_the_top_left():

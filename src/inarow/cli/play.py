@@ -26,9 +26,8 @@ def run(given: Namespace) -> None:
     _check(given)
     import numpy as np
 
-    from inarow.game.notation import parse_moves
+    from inarow.game.board import Board
     from inarow.game.rules import rules_of
-    from inarow.game.transcript import transcript_of
     from inarow.players.casual import HUMAN, house_player, take_seat
     from inarow.tracking.store import locate_model
 
@@ -36,18 +35,18 @@ def run(given: Namespace) -> None:
     names = given.watch or [HUMAN, given.opponent or house_player(rules)]
     if given.side == "second":
         names.reverse()
-    moves = parse_moves(rules, " ".join(given.moves))
+    start = Board(" ".join(given.moves), rules)
     seats = [take_seat(rules, name, locate_model) for name in names]
     if given.web:
         from inarow.web.app import make_app
         from inarow.web.server import serve
 
-        app = make_app(transcript_of(rules, moves), seats, rng)
+        app = make_app(start, seats, rng)
         serve(app, PORT if given.port is None else given.port, not given.no_browser)
     else:
         from inarow.cli.terminal import TerminalGame
 
-        TerminalGame(transcript_of(rules, moves), seats, rng).run()
+        TerminalGame(start, seats, rng).run()
 
 
 def _check(given: Namespace) -> None:

@@ -12,9 +12,9 @@ from starlette.responses import JSONResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from inarow.game.notation import format_moves, parse_moves
+from inarow.game.board import Board, move_name
+from inarow.game.notation import format_moves
 from inarow.game.rules import GAMES, name_of, rules_of
-from inarow.game.transcript import Transcript, move_name, transcript_of
 from inarow.players.casual import Seat, ask
 from inarow.support.errors import InputError
 from inarow.support.jit import is_compiling
@@ -33,30 +33,30 @@ class Question(BaseModel):
     player: str = ""  # a key of the roster's
 
 
-Answer = Callable[[Transcript, Roster, str], Json]
+Answer = Callable[[Board, Roster, str], Json]
 
 
-def make_app(start: Transcript, seats: list[Seat], rng: np.random.Generator) -> Starlette:
+def make_app(start: Board, seats: list[Seat], rng: np.random.Generator) -> Starlette:
     """`start` and `seats` are what the page opens with, unless its link says otherwise."""
     game, models = name_of(start.rules), project_models()
     games = dict.fromkeys([*GAMES, game, *(card.game for card in models.values())])
     rosters = {name: Roster(rules_of(name), models) for name in games}
-    moves = format_moves(start.rules, start.moves)
+    moves = format_moves(start.rules, start.actions)
     setup = {
         "start": {"game": game, "moves": moves, "seats": rosters[game].admit(seats)},
         "boards": [board_view(roster) for roster in rosters.values()],
     }
 
-    def choice(transcript: Transcript, roster: Roster, key: str) -> Json:
+    def choice(transcript: Board, roster: Roster, key: str) -> Json:
         if transcript.is_over:
             raise InputError("the game is over, so there is no move to choose")
         choices = ask(roster.player(key), transcript.position, rng)
         return {"move": move_name(transcript.rules, int(choices.moves[0]))}
 
-    def analysis(transcript: Transcript, roster: Roster, key: str) -> Json:
+    def analysis(transcript: Board, roster: Roster, key: str) -> Json:
         return insight.analysis(transcript, roster.model(key) if key else None, rng)
 
-    def review(transcript: Transcript, roster: Roster, key: str) -> Json:
+    def review(transcript: Board, roster: Roster, key: str) -> Json:
         return insight.review(transcript, roster.model(key) if key else None, rng)
 
     # Drawing has a queue of its own, so that an undo never waits for a search.
@@ -83,7 +83,7 @@ def _route(path: str, answer: Answer, rosters: dict[str, Roster], queue: guards.
         if question.game not in rosters:
             raise InputError(f"{question.game!r} is not offered: choose from {', '.join(rosters)}")
         roster = rosters[question.game]
-        transcript = transcript_of(roster.rules, parse_moves(roster.rules, question.moves))
+        transcript = Board(question.moves, roster.rules)
         return answer(transcript, roster, question.player)
 
     async def endpoint(request: Request) -> JSONResponse:

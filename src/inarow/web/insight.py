@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from inarow.game.board import Board, move_name
 from inarow.game.positions import Floats, Positions
-from inarow.game.transcript import Transcript, move_name
 from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.casual import ask, quick_depths
@@ -21,7 +21,7 @@ REVIEW_SIMS = 12_000  # for all of a game's positions together
 CLEAR = 0.5  # an estimate beyond this counts as a win or a loss
 
 
-def analysis(transcript: Transcript, model: Model | None, rng: np.random.Generator) -> Json:
+def analysis(transcript: Board, model: Model | None, rng: np.random.Generator) -> Json:
     """Each legal move's prior, value and verdict, for the mover. None where nobody can say."""
     rules, position, best = transcript.rules, transcript.position, None
     columns = dict.fromkeys(("prior", "value", "verdict"), np.full(rules.moves, np.nan))
@@ -33,12 +33,12 @@ def analysis(transcript: Transcript, model: Model | None, rng: np.random.Generat
         columns["verdict"] = ask(make_player(rules, SOLVER), position, rng).scores[0]
     rows = [
         {"move": move_name(rules, move)} | {key: _plain(row[move]) for key, row in columns.items()}
-        for move in transcript.legal()
+        for move in transcript.legal_actions()
     ]
     return {"moves": rows, "best": best}
 
 
-def review(transcript: Transcript, model: Model | None, rng: np.random.Generator) -> Json:
+def review(transcript: Board, model: Model | None, rng: np.random.Generator) -> Json:
     """Finds the moves after which their player could expect a worse outcome than before."""
     if not transcript.is_over:
         raise InputError("only a finished game can be reviewed")
@@ -52,7 +52,7 @@ def review(transcript: Transcript, model: Model | None, rng: np.random.Generator
             "after": int(after[ply]),
             "better": move_name(transcript.rules, int(choices.moves[ply])),
         }
-        for ply, move in enumerate(transcript.moves)
+        for ply, move in enumerate(transcript.actions)
         if after[ply] < before[ply] and move != choices.moves[ply]
     ]
     losing = [m["ply"] for m in mistakes if m["after"] == -1 and m["ply"] % 2 == transcript.turn]
@@ -77,12 +77,12 @@ def _plain(number: float) -> float | None:
     return None if np.isnan(number) else round(float(number), 4)
 
 
-def _reviewer(transcript: Transcript, model: Model | None) -> Player:
+def _reviewer(transcript: Board, model: Model | None) -> Player:
     rules = transcript.rules
     if has_solver(rules):
         return make_player(rules, SOLVER)
     if model:
-        return net_player(model, min(SIMS, REVIEW_SIMS // len(transcript.moves)))
+        return net_player(model, min(SIMS, REVIEW_SIMS // len(transcript.actions)))
     return make_player(rules, f"minimax:depth={quick_depths(rules)[1]}")
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from inarow.game.board import SIDES, Board, move_name
 from inarow.game.notation import format_moves
 from inarow.game.rules import name_of
-from inarow.game.transcript import SIDES, Transcript, move_name
 from inarow.players.casual import house_player
 from inarow.search.solver import has_solver
 from inarow.web.roster import Roster
@@ -33,11 +33,11 @@ def board_view(roster: Roster) -> Json:
     }
 
 
-def position_view(transcript: Transcript) -> Json:
+def position_view(transcript: Board) -> Json:
     rules = transcript.rules
     return {
-        "text": format_moves(rules, transcript.moves),
-        "moves": [move_name(rules, move) for move in transcript.moves],
+        "text": format_moves(rules, transcript.actions),
+        "moves": [move_name(rules, move) for move in transcript.actions],
         "turn": transcript.turn,
         "over": bool(transcript.is_over),
         "winner": transcript.winner,
