@@ -25,9 +25,8 @@ from inarow.game.rules import rules_of
 from inarow.players.simple import BasicPlayer
 from inarow.search.solver import has_solver
 from inarow.settings.schema import ExplorationSettings, TrainingSettings
-from inarow.support.jobs import run_in_turn
 from inarow.tracking.answers import Answerer
-from inarow.training.recording import RecordedTraining
+from inarow.training.loop import train
 
 BOARDS = ("connect4", "tictactoe", "9x7k4", "five_in_a_row")
 MODEL = "models/mine"
@@ -40,7 +39,7 @@ Tasks = Iterator[tuple[str, Callable[[], object]]]
 def prepare(board: str) -> tuple[list[str], list[str]]:
     """Makes a model and files in this folder, and returns some games and positions."""
     rules, run = rules_of(board), Run(Path(), "mine", 1)
-    next(RecordedTraining(rules, TrainingSettings(memory=1000), run).generations(run_in_turn))
+    train(rules, TrainingSettings(generations=1, games=100, steps=1, sims=0, memory=1000), run)
     Path(MODEL).parent.mkdir()
     run.untrained_model.rename(MODEL)
 

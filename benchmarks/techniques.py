@@ -7,23 +7,25 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
+from inarow.data.runs import Run
 from inarow.evaluation.exam import Exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.positions import Floats
 from inarow.game.rules import CONNECT_FOUR, line_cells
-from inarow.network.find import find_model
+from inarow.network.model import Model
 from inarow.network.tensorflow import keras
 from inarow.players.net import SearchPlayer
 from inarow.search.guided import Evaluate, Findings, Search
 from inarow.settings.schema import TrainingSettings
-from inarow.support.jobs import run_in_threads
-from inarow.sweep.budget import train_within
-from inarow.training.loop import Training
+from inarow.support.jobs import run_in_threads, run_in_turn
+from inarow.training import loop
 from inarow.training.networks import UsersNetwork
 
 SMALL = {"games": 1000, "steps": 32}
@@ -60,9 +62,10 @@ def train(changes: dict[str, Any], seed: int, seconds: float) -> Iterator[tuple[
     with ExitStack() as patches:
         for target in filter(lambda key: "." in key, changes):
             patches.enter_context(patch(target, changes[target]))
-        training = Training(CONNECT_FOUR, settings, "benchmark", seed, find_model)
-        list(train_within(training, seconds))
-        yield training.learner.player()().evaluate, training.tally.summary().games
+        run = Run(Path(patches.enter_context(TemporaryDirectory())), "benchmark", seed)
+        options = {"cpu_seconds": seconds, "checkpoints": [1], "resumable": False}
+        history = loop.train(CONNECT_FOUR, settings, run, run_in_turn, **options)
+        yield Model(run.final_model(), CONNECT_FOUR).evaluate, history.summary.games
 
 
 def errors(evaluate: Evaluate, exam: Exam, search: Search) -> tuple[float, float]:

@@ -14,7 +14,6 @@ from inarow.game.notation import parse_moves
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
 from inarow.game.rules import CONNECT_FOUR
 from inarow.settings.schema import TrainingSettings
-from inarow.support.jobs import run_in_threads
 
 RULES = CONNECT_FOUR
 
@@ -124,14 +123,29 @@ def tiny_settings():
 @pytest.fixture(scope="session")
 def train():
     """Runs a method to its end in a project folder."""
-    from inarow.training.recording import RecordedTraining
+    from inarow.training import loop
 
-    def run_to_the_end(project, settings, seed=1):
+    def run_to_the_end(project, settings, seed=1, **options):
         run = Run(project, "tiny", seed)
-        list(RecordedTraining(RULES, settings, run, project=project).generations(run_in_threads))
+        loop.train(RULES, settings, run, datasets=project, **options)
         return Trained(run, settings)
 
     return run_to_the_end
+
+
+@pytest.fixture(scope="session")
+def break_off(train):
+    """Trains as `train` does, but presses Ctrl-C after the given generation."""
+
+    def run_until(project, settings, last):
+        def report(generation):
+            if generation.number == last:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            train(project, settings, report=report)
+
+    return run_until
 
 
 @pytest.fixture(scope="session")

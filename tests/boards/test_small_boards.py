@@ -14,8 +14,7 @@ from inarow.players.net import net_player
 from inarow.players.perfect import PerfectPlayer
 from inarow.settings.boards import scaled_to_board
 from inarow.settings.params import load_settings
-from inarow.support.jobs import run_in_threads
-from inarow.training.recording import RecordedTraining
+from inarow.training.loop import train
 
 TICTACTOE = rules_of("tictactoe")
 
@@ -63,9 +62,7 @@ def test_self_play_learns_tictactoe_with_no_mistake_in_any_position(tmp_path):
     settings = load_settings(Path(__file__).parents[2] / "params.yaml")
     settings = scaled_to_board(settings.model_copy(update={"game": "tictactoe"}))
     run = Run(tmp_path, "self_play", 1)
-    list(
-        RecordedTraining(TICTACTOE, settings.methods["self_play"], run).generations(run_in_threads)
-    )
+    train(TICTACTOE, settings.methods["self_play"], run)
 
     positions = np.unique(np.concatenate(list(plies(TICTACTOE))), axis=0)
     positions = positions[states(TICTACTOE, positions) == ONGOING]

@@ -5,19 +5,18 @@ from inarow.game.rules import rules_of
 from inarow.promotion.evidence import summary
 from inarow.promotion.gate import judge
 from inarow.settings.schema import PromotionSettings
-from inarow.support.jobs import run_in_threads
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("game", "has_exam"), [("tictactoe", True), ("9x7k4", False)])
 def test_the_default_floors_tell_learning_from_none(tiny_settings, tmp_path, game, has_exam):
-    from inarow.training.recording import RecordedTraining
+    from inarow.training.loop import train
 
     rules, run = rules_of(game), Run(tmp_path, "tiny", 1)
     settings = tiny_settings(
         generations=12, games=1000, steps=150, opening_plies=4, layers=[96, 64]
     )
-    list(RecordedTraining(rules, settings, run, project=tmp_path).generations(run_in_threads))
+    train(rules, settings, run)
     untrained, trained = (
         judge(rules, model, None, PromotionSettings())
         for model in (run.untrained_model, run.final_model())

@@ -10,7 +10,7 @@ from inarow.support.jobs import run_in_threads
 @pytest.fixture
 def run_small(tmp_path):
     """Runs a bundled study with one seed, fewer games, and the given changes to each method."""
-    from inarow.training.recording import RecordedTraining
+    from inarow.training.loop import train
 
     def run(name, games, **changes):
         study = load_study(find_study(name))
@@ -22,8 +22,7 @@ def run_small(tmp_path):
         }
         cast = Cast(study.model_copy(update=small), tmp_path, find_model)
         for method, (seed,) in cast.runs.items():
-            training = RecordedTraining(cast.rules, cast.study.methods[method], seed)
-            list(training.generations(run_in_threads))
+            train(cast.rules, cast.study.methods[method], seed)
         results = measure(cast, run_in_threads, tmp_path)
         assert all(file.read_bytes().startswith(b"\x89PNG") for file in results.plots)
         return {finding.name: finding for finding in results.findings}

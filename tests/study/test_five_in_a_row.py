@@ -3,7 +3,7 @@ from inarow.study.cast import Cast
 from inarow.study.matches import measure_figures
 from inarow.study.settings import Study, find_study, load_study
 from inarow.support.jobs import run_in_threads
-from inarow.training.recording import RecordedTraining
+from inarow.training.loop import train
 
 
 def test_the_study_learns_at_a_tiny_size(tmp_path):
@@ -20,8 +20,7 @@ def test_the_study_learns_at_a_tiny_size(tmp_path):
 
     cast = Cast(Study.model_validate(study), tmp_path, find_model)
     for method, (run,) in cast.runs.items():
-        training = RecordedTraining(cast.rules, cast.study.methods[method], run)
-        list(training.generations(run_in_threads))
+        train(cast.rules, cast.study.methods[method], run)
     found = {finding.name: finding for finding in measure_figures(cast, run_in_threads)}
 
     untrained = found["The same search with an untrained scorer wins"]

@@ -14,9 +14,7 @@ from inarow.network.model import read_card
 from inarow.promotion.graph_check import check_graph
 from inarow.support.code import plugin_hash
 from inarow.support.errors import InputError
-from inarow.support.jobs import run_in_threads
 from inarow.training.networks import make_network
-from inarow.training.recording import RecordedTraining
 
 RULES = CONNECT_FOUR
 MANY_LAYERS = """
@@ -78,14 +76,15 @@ def test_ordinary_layers_play_as_keras_runs_them(module, tiny_settings, random_p
 
 
 @pytest.mark.slow
-def test_a_resumed_run_with_dropout_ends_in_the_same_bytes(module, train, tiny_settings, tmp_path):
+def test_a_resumed_run_with_dropout_ends_in_the_same_bytes(
+    module, train, break_off, tiny_settings, tmp_path
+):
     module(MANY_LAYERS)
     training = tiny_settings(
         architecture="my_networks:build", generations=3, games=100, steps=3, sims=0
     )
     whole, broken = train(tmp_path / "whole", training).run, Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(RULES, training, broken).generations(run_in_threads)
-    next(generation for generation in generations if generation.number == 2)
+    break_off(tmp_path, training, 2)
     train(tmp_path, training)
     assert read_card(broken.final_model()) == read_card(whole.final_model())
 

@@ -12,11 +12,9 @@ from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.network.model import Model, read_card
 from inarow.settings.schema import TrainingSettings
 from inarow.support.errors import InputError
-from inarow.support.jobs import run_in_threads
 from inarow.training.examples import Examples
 from inarow.training.learner import LEARNERS
 from inarow.training.line_sets import LINE_SETS
-from inarow.training.recording import RecordedTraining
 
 FIVE = rules_of("five_in_a_row")
 
@@ -69,14 +67,13 @@ def test_reinforcement_raises_the_winners_lines_and_lowers_the_losers():
 
 
 def test_a_line_network_resumes_and_plays_as_it_was_fitted(
-    train, tiny_settings, random_positions, tmp_path
+    train, break_off, tiny_settings, random_positions, tmp_path
 ):
     settings = tiny_settings(
         learner="line_network", generations=3, games=100, steps=5, batch_size=32, optimizer="adam"
     )
     whole, broken = train(tmp_path / "whole", settings).run, Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(CONNECT_FOUR, settings, broken).generations(run_in_threads)
-    next(generation for generation in generations if generation.number == 2)
+    break_off(tmp_path, settings, 2)
     train(tmp_path, settings)
     assert read_card(broken.final_model()) == read_card(whole.final_model())
 

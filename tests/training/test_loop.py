@@ -7,14 +7,14 @@ import pytest
 
 from inarow.data import play
 from inarow.data.dataset import part_files, read_dataset
-from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, Run
+from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, Run, dataset_folder
 from inarow.evaluation.arena import Match, match_result
 from inarow.game.rules import CONNECT_FOUR
 from inarow.network.model import GRAPH, Model, read_card
 from inarow.players.factory import make_player
 from inarow.support.errors import InputError
 from inarow.support.jobs import run_in_threads
-from inarow.training.recording import RecordedTraining, checkpoint_generations
+from inarow.training.loop import CHECKPOINTS, STRENGTH, shares_reached
 from inarow.training.sources import PlayedGames
 
 RULES = CONNECT_FOUR
@@ -44,6 +44,7 @@ def test_the_history_tells_how_the_run_went(trained):
     first, last = history.generations[1].metrics, history.generations[-1].metrics
     assert last["train/loss"] < first["train/loss"]
     assert "validation/loss" in last
+    assert last[STRENGTH] > history.generations[0].metrics[STRENGTH]
 
 
 def test_games_stay_varied_to_the_end(trained):
@@ -70,29 +71,31 @@ def test_games_are_played_by_the_newest_finished_network(
 
 
 def test_a_run_that_breaks_off_again_and_again_ends_in_the_same_bytes(
-    train, tiny_settings, tmp_path
+    train, break_off, tiny_settings, tmp_path
 ):
     settings = tiny_settings(generations=3, games=100, steps=5, sims=8, layers=[16], memory=1000)
     whole, broken = train(tmp_path / "whole", settings).run, Run(tmp_path / "broken", "tiny", 1)
     for stop in (0, 1, 2):
-        generations = RecordedTraining(RULES, settings, broken).generations(run_in_threads)
-        next(generation for generation in generations if generation.number == stop)
-    names = []
+        break_off(broken.project, settings, stop)
+    names, reported = [], []
 
     def noting(jobs):
         names.extend(job.name for job in jobs)
         return run_in_threads(jobs)
 
-    generations = RecordedTraining(RULES, settings, broken).generations(noting)
-    assert [generation.number for generation in generations] == [0, 1, 2, 3]
-    assert names == ["fit generation 2", "play generation 3", "fit generation 3"]
+    train(broken.project, settings, runner=noting, report=reported.append)
+    assert [generation.number for generation in reported] == [0, 1, 2, 3]
+    assert [name for name in names if not name.startswith("store")] == [
+        "fit generation 2",
+        "play generation 3",
+        "fit generation 3",
+    ]
     assert hashes(broken) == hashes(whole)
 
 
-def test_a_damaged_state_is_named_and_not_resumed(train, tiny_settings, tmp_path):
+def test_a_damaged_state_is_named_and_not_resumed(train, break_off, tiny_settings, tmp_path):
     settings, run = tiny_settings(generations=2, games=100, steps=1), Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(RULES, settings, run).generations(run_in_threads)
-    next(generation for generation in generations if generation.number == 1)
+    break_off(tmp_path, settings, 1)
     state = run.folder / "state.npz"
     state.write_bytes(state.read_bytes()[:-100])
     with pytest.raises(InputError, match=r"state\.npz is damaged"):
@@ -147,6 +150,39 @@ def test_a_run_that_diverges_on_its_last_step_saves_no_model(train, tiny_setting
 
 def test_the_first_and_last_generation_have_checkpoints():
     for last in (*range(1, 50), 100_000):
-        generations = checkpoint_generations(last)
-        assert (min(generations), max(generations)) == (0, last)
-        assert len(generations) <= 10
+        reached = [shares_reached(CHECKPOINTS, number, last) for number in (-1, 0, last - 1, last)]
+        assert reached[0] < reached[1] <= reached[2] < reached[3]
+
+
+@pytest.mark.parametrize(("playing", "fitting"), [(1, 1), (0.1, 3), (7, 0.2), (0.6, 0.6)])
+def test_cheap_and_dear_settings_spend_the_same_budget(
+    playing, fitting, train, tiny_settings, tmp_path, monkeypatch
+):
+    """By a clock on which games and fits cost exactly what they are told to."""
+    clock = [0]
+
+    def charging(jobs):
+        clock[0] += sum(fitting if job.name.startswith("fit") else playing for job in jobs)
+        return run_in_threads(jobs)
+
+    def report(generation):
+        clock[0] += 100  # which is free
+
+    monkeypatch.setattr("inarow.training.loop.CPU_CLOCK", lambda: clock[0])
+    settings = tiny_settings(generations=3, games=100, sims=0, steps=1, layers=[4])
+    options = {"cpu_seconds": 30, "checkpoints": (0.5, 1), "resumable": False}
+    run = train(tmp_path, settings, runner=charging, report=report, **options).run
+    last = run.history().generations[-1]
+    assert last.cpu_seconds == pytest.approx(30, abs=(playing + fitting) / 2 + 1e-9)
+    assert last.cpu_seconds == pytest.approx(last.number * (playing + fitting))
+    halfway, _ = run.saved_generations()
+    assert 15 <= halfway.cpu_seconds <= 15 + playing + fitting
+    assert not run.games.exists()
+
+
+def test_a_budget_may_outlast_a_dataset(train, tiny_settings, trained, tmp_path):
+    shutil.copytree(trained.run.games, tmp_path / dataset_folder("club.csv"))
+    settings = tiny_settings(dataset="club.csv", generations=1, steps=1, layers=[4])
+    run = train(tmp_path, settings, cpu_seconds=1.5, checkpoints=[1], resumable=False).run
+    assert read_card(run.final_model()).games == 2400
+    assert read_card(run.final_model()).generation > 1

@@ -15,8 +15,6 @@ from inarow.network.table import unpack
 from inarow.players.factory import make_player
 from inarow.search.outcomes import values_of
 from inarow.support.errors import InputError
-from inarow.support.jobs import run_in_threads
-from inarow.training.recording import RecordedTraining
 from inarow.training.table_learner import TableLearner
 
 RULES = CONNECT_FOUR
@@ -68,10 +66,9 @@ def test_an_empty_table_plays_as_plain_mcts(run, random_positions):
     assert (ours.policy == plain.policy).all()
 
 
-def test_a_resumed_run_ends_in_the_same_bytes(train, settings, run, tmp_path):
+def test_a_resumed_run_ends_in_the_same_bytes(train, break_off, settings, run, tmp_path):
     broken = Run(tmp_path, "tiny", 1)
-    generations = RecordedTraining(RULES, settings, broken).generations(run_in_threads)
-    next(generation for generation in generations if generation.number == 2)
+    break_off(tmp_path, settings, 2)
     train(tmp_path, settings)
     assert read_card(broken.final_model()) == read_card(run.final_model())
 

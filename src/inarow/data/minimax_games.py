@@ -1,5 +1,6 @@
 """The dataset of games that minimax plays against itself."""
 
+import json
 import time
 from collections.abc import Iterator
 from functools import cache, partial
@@ -9,7 +10,8 @@ import numpy as np
 
 from inarow.data.dataset import Tally, part_file, read_games, write_games
 from inarow.data.games import Games, check_games
-from inarow.data.play import play_games
+from inarow.data.play import play_games, shard_sizes
+from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY, GamesSummary
 from inarow.game.rules import Rules
 from inarow.players.minimax import MinimaxPlayer
 from inarow.settings.schema import ExplorationSettings, MinimaxGames
@@ -17,8 +19,23 @@ from inarow.support.files import drafting, write_whole
 from inarow.support.jobs import Job, Runner
 
 
+def play_minimax_games(
+    rules: Rules, settings: MinimaxGames, folder: Path, runner: Runner
+) -> GamesSummary:
+    """Writes the dataset and its CPU time below `folder`, going on from the shards there."""
+    sizes, tally = dict(enumerate(shard_sizes(settings.games, rules))), Tally(rules)
+    shards = MinimaxShards(rules, settings, folder)
+    for games in shards.games(sizes, runner):
+        tally.add(games)
+    cost = {"format": 1, "cpu_seconds": shards.cpu_seconds(range(len(sizes)))}
+    write_whole(folder / MINIMAX_CPU_TIME, json.dumps(cost).encode())
+    summary = tally.summary()
+    write_whole(folder / MINIMAX_GAMES / SUMMARY, summary.model_dump_json(indent=2).encode())
+    return summary
+
+
 class MinimaxShards:
-    """Plays each shard once, and keeps it in a folder beside the CPU time that it took."""
+    """Plays each shard once, and keeps it below a folder with the CPU time that it took."""
 
     def __init__(self, rules: Rules, settings: MinimaxGames, folder: Path) -> None:
         self._rules, self._settings, self._folder = rules, settings, folder
@@ -35,18 +52,18 @@ class MinimaxShards:
         for part in sizes:
             if part in missing:
                 games, cpu_seconds = next(played)
-                with drafting(part_file(self._folder, part)) as draft:
+                with drafting(part_file(self._folder / MINIMAX_GAMES, part)) as draft:
                     write_games(self._rules, games, draft)
                 write_whole(self._cost_file(part), str(cpu_seconds).encode())
                 yield games
             else:
-                yield read_games(self._rules, part_file(self._folder, part))
+                yield read_games(self._rules, part_file(self._folder / MINIMAX_GAMES, part))
 
     def cpu_seconds(self, parts: range) -> float:
         return sum(float(self._cost_file(part).read_bytes()) for part in parts)
 
     def _cost_file(self, part: int) -> Path:
-        return part_file(self._folder, part).with_suffix(".seconds")
+        return self._folder / "seconds" / str(part)
 
     def _play(self, size: int, part: int) -> tuple[Games, float]:
         warm_up(self._rules)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -50,8 +50,16 @@ class Generation(BaseModel):
     games: int
     cpu_seconds: float  # spent on the games, wherever they were played, and on fitting
     wall_seconds: float
-    metrics: dict[str, float]  # losses, and figures on this generation's games
+    metrics: dict[str, float]  # losses, figures on its games, and a checkpoint's rough strength
     has_checkpoint: bool
+
+
+class Origin(BaseModel):
+    """What made a run, so that MLflow can tell it truly when the run comes out of DVC's cache."""
+
+    commit: str | None  # of git, if there was one
+    has_changes: bool  # that the commit lacks
+    params: dict[str, Any]  # every setting that shaped the run, the preset and its games' included
 
 
 class History(BaseModel):
@@ -61,6 +69,7 @@ class History(BaseModel):
     method: str
     seed: int
     dataset: Path | None = None  # the stored games learnt from, if the run played none
+    origin: Origin | None = None
     generations: list[Generation]
     summary: GamesSummary  # of all games learnt from
 
@@ -90,6 +99,11 @@ class Run:
     def history_file(self) -> Path:
         """Written last, so a run that has one is finished."""
         return self.folder / "history.json"
+
+    @property
+    def state_file(self) -> Path:
+        """What an unfinished run goes on from."""
+        return self.folder / "state.npz"
 
     @property
     def untrained_model(self) -> Path:

@@ -77,13 +77,14 @@ def run_groups(runner: Runner, groups: Mapping[Key, Sequence[Job]]) -> dict[Key,
     return {key: join_rows(islice(results, len(jobs))) for key, jobs in groups.items()}
 
 
-def progress_bar(title: str, total: int, unit: str, done: int = 0) -> tqdm:
+def progress_bar(title: str, total: int, unit: str, done: int = 0, shown: bool = True) -> tqdm:
     """Stays silent for quick work, and prints seldom when the output is a log."""
     return tqdm(
         desc=title,
         total=total,
         initial=done,
         unit=unit,
+        disable=not shown,
         delay=2,
         mininterval=0.2 if sys.stderr.isatty() else 15,
         maxinterval=60,

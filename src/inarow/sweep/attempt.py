@@ -9,13 +9,12 @@ from tempfile import TemporaryDirectory
 import optuna
 from pydantic import BaseModel
 
+from inarow.data.runs import Run
 from inarow.game.rules import Rules
 from inarow.support.errors import InputError, redact
-from inarow.sweep.budget import train_within
-from inarow.sweep.shared import SharedGames, shared_own_games
+from inarow.support.jobs import run_in_turn
 from inarow.sweep.space import Setup
 from inarow.sweep.yardstick import Yardstick
-from inarow.training.sources import Source
 
 RUNGS = (30, 60)  # the percentages of its budget at which a trial may be pruned
 WHOLE = 100
@@ -66,7 +65,7 @@ class Attempt:
         return outcome
 
     def _run(self, folder: Path, outcome: Outcome) -> None:
-        from inarow.training.loop import Training
+        from inarow.training.loop import train
 
         def unpack(_: Rules, name: str) -> Path:
             model = folder / str(list(self.models).index(name))
@@ -75,34 +74,11 @@ class Attempt:
                 (model / file).write_bytes(content)
             return model
 
-        def score() -> float:
-            training.save(folder / "model")
-            outcome.losses = self.yardstick.losses(folder / "model").tolist()
-            return sum(outcome.losses) / len(outcome.losses)
-
-        rules, settings = self.rules, self.setup.training
-        stored: Source | None = None
-        if settings.own_games:
-            stored = shared_own_games(rules, settings, self.own_games)
-        elif settings.dataset:
-            stored = SharedGames(rules, self.setup.minimax_games, settings.generations)
-        training = Training(rules, settings, "trial", self.seed, unpack, stored)
-        for spent in train_within(training, self.budget):
-            outcome.generations, outcome.cpu_seconds = training.generation, spent
-            charged = training.source.earlier_cpu_seconds(training.generation)
-            outcome.overhead_seconds = charged - spent
-            if self.rivals is None or self.budget is None:
-                continue
-            if spent > OVERRUN * self.budget:
-                outcome.state, outcome.reason = "pruned", TOO_DEAR
-                return
-            due = [r for r in RUNGS if r <= WHOLE * spent / self.budget and r not in outcome.curve]
-            if due and training.generation < training.last:
-                outcome.curve |= dict.fromkeys(due, score())
-                if is_hopeless(outcome.curve, self.rivals):
-                    outcome.state, outcome.reason = "pruned", "it is behind the median"
-                    return
-        outcome.curve[WHOLE] = score()
+        run = Run(folder, "trial", self.seed)
+        train(
+            self.rules, self.setup.training, run, run_in_turn, find=unpack, cpu_seconds=self.budget
+        )
+        outcome.losses = self.yardstick.losses(run.final_model()).tolist()
 
 
 def is_hopeless(curve: Curve, rivals: list[Curve]) -> bool:

@@ -124,4 +124,5 @@ class StoredGames:
         return read_games(self._rules, part_file(self._dataset, part))
 
     def _read_by(self, generation: int) -> int:
-        return -(-generation * self._size // self._generations)
+        """A training that goes by the clock can outlast its `generations`."""
+        return min(self._size, -(-generation * self._size // self._generations))
