@@ -1,18 +1,16 @@
 """Stage: draw the figures and write the report."""
 
 from functools import partial
+from pathlib import Path
 
-from inarow.evaluation.results import FIGURES, REPORT, read_evaluation
-from inarow.report.figures import draw_figures
-from inarow.report.page import write_page
+from inarow.evaluation.results import read_evaluation
+from inarow.report.page import write_report
 from inarow.support.jobs import Job, Runner
 from inarow_pipelines.engine import run_stage
 
 
 def report(runner: Runner) -> None:
-    evaluation = read_evaluation()
-    list(runner([Job("draw the figures", partial(draw_figures, evaluation, FIGURES))]))
-    list(runner([Job("write the page", partial(write_page, evaluation, FIGURES, REPORT))]))
+    list(runner([Job("write the report", partial(write_report, read_evaluation(), Path()))]))
 
 
 if __name__ == "__main__":

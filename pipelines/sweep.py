@@ -12,9 +12,9 @@ from inarow.support.errors import InputError
 from inarow.support.jobs import Runner, progress_bar, worker_count
 from inarow.sweep.attempt import Attempt, Outcome
 from inarow.sweep.confirm import Confirmation, confirm
+from inarow.sweep.objective import Objective, objective_of
 from inarow.sweep.plots import draw_plots
 from inarow.sweep.sweep import Sweep
-from inarow.sweep.yardstick import Yardstick, yardstick_of
 from inarow.tracking.runs import Tracker
 from inarow.tracking.store import locate_model, reaching_mlflow
 from inarow.tracking.sweep import SweepRuns, sweep_runs
@@ -30,7 +30,7 @@ def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Conf
     def body(runner: Runner) -> None:
         nonlocal confirmation
         tracker, crew = Tracker(sweep.settings.game), [Worker(runner) for _ in range(workers)]
-        validation = yardstick_of(sweep.settings, SPLITS[0], locate_model, runner)
+        validation = objective_of(sweep.settings, SPLITS[0], locate_model, runner)
         with reaching_mlflow(), ExitStack() as stack:
             with sweep.ledger.alone():  # or two first starts would each make a parent run
                 opened = sweep_runs(tracker, sweep.name, sweep.params(), validation.measure)
@@ -40,7 +40,7 @@ def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Conf
                 with sweep.ledger.lock:
                     _publish(sweep, validation.measure, runs)
                 if confirming:
-                    test = yardstick_of(sweep.settings, SPLITS[1], locate_model, runner)
+                    test = objective_of(sweep.settings, SPLITS[1], locate_model, runner)
                     confirmation = confirm(sweep, test, partial(_run_all, crew))
                     runs.log_confirmation(confirmation.model_dump())
             finally:
@@ -52,7 +52,7 @@ def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Conf
 
 
 def _search(
-    sweep: Sweep, total: int, validation: Yardstick, crew: list[Worker], runs: SweepRuns
+    sweep: Sweep, total: int, validation: Objective, crew: list[Worker], runs: SweepRuns
 ) -> None:
     ledger = sweep.ledger
 

@@ -7,7 +7,7 @@ import pytest
 from inarow.data.dataset import Tally
 from inarow.data.runs import Generation, History, Run
 from inarow.evaluation.arena import Pairs, match_result
-from inarow.evaluation.duels import checkpoints_at
+from inarow.evaluation.comparison import checkpoints_at
 from inarow.evaluation.results import Duel
 from inarow.evaluation.verdict import verdict
 from inarow.game.rules import CONNECT_FOUR

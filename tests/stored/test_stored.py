@@ -8,11 +8,13 @@ import pytest
 from inarow.data.dataset import read_dataset
 from inarow.data.runs import History
 from inarow.evaluation.exam_files import read_exam
+from inarow.evaluation.results import REPORT, read_evaluation
 from inarow.game.positions import empty_boards
 from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.network.model import TABLE, Model, read_checked
 from inarow.network.table import unpack
 from inarow.promotion.evidence import read_evidence
+from inarow.report.page import write_report
 from inarow.study.results import Results
 from inarow.sweep.ledger import Ledger
 
@@ -65,3 +67,11 @@ def test_evidence_in_format_1():
     assert evidence.candidate.startswith("76321f63")
     assert evidence.line == {evidence.candidate: None}
     assert len([floor for floor in evidence.floors if floor.is_met]) == 7
+
+
+def test_an_evaluation_in_format_1(tmp_path):
+    evaluation = read_evaluation(HERE / "evaluation.json")
+    assert [point.games for point in evaluation.methods["a"].curve] == [0, 100, 200]
+    assert evaluation.methods["a"].by_seed == {}
+    write_report(evaluation, tmp_path)
+    assert "a is the only method" in (tmp_path / REPORT).read_text("utf-8")

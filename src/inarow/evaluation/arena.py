@@ -1,5 +1,6 @@
 """Matches between two players. Each opening is played twice, with colours swapped."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -9,18 +10,22 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from inarow.evaluation.statistics import Interval, across_seeds, elo_of, score_interval, within_unit
+from inarow.game.notation import move_names
 from inarow.game.positions import (
     LOST,
     ONGOING,
+    Positions,
+    Seeds,
     after,
     draw_seeds,
     empty_boards,
+    legal_moves,
     random_moves,
     states,
     symmetric_keys,
 )
 from inarow.game.rules import Rules
-from inarow.players.base import Player
+from inarow.players.base import Choices, Player
 from inarow.players.limits import check_opening
 from inarow.support.errors import InputError
 from inarow.support.jobs import Job
@@ -64,6 +69,39 @@ class MatchResult(Record):
     as_second: Record
 
 
+def checked_choices(
+    rules: Rules, player: Player, positions: Positions, seeds: Seeds, role: str = "the player"
+) -> Choices:
+    """Every answer that is scored comes through here, since the rules take moves on trust."""
+    legal = legal_moves(rules, positions)
+    choices = player.choose(positions, seeds)
+    if fault := _fault(rules, legal, choices):
+        raise InputError(f"{role}, {getattr(player, 'name', type(player).__name__)}, {fault}")
+    return choices
+
+
+def _fault(rules: Rules, legal: NDArray[np.bool_], choices: Choices) -> str | None:
+    if not isinstance(choices, Choices):
+        return f"must answer with Choices, not {type(choices).__name__}"
+    rows, table = legal.shape[:1], legal.shape
+    for field, given, shape in zip(
+        Choices._fields, choices, (rows, table, table, rows), strict=True
+    ):
+        if not isinstance(given, np.ndarray) or given.shape != shape:
+            found = getattr(given, "shape", type(given).__name__)
+            return f"must give {field} as an array of shape {shape}, not {found}"
+    moves = choices.moves
+    if moves.dtype.kind not in "iu":
+        return f"must give moves as integers, not {moves.dtype}"
+    if (outside := (moves < 0) | (moves >= rules.moves)).any():
+        return f"played an illegal move: {moves[outside][0]} is not from 0 to {rules.moves - 1}"
+    if (taken := ~legal[np.arange(len(moves)), moves]).any():
+        move = moves[taken][0]
+        place = "column {} is full" if rules.gravity else "cell {} is taken"
+        return f"played an illegal move: {move}, but {place.format(move_names(rules)[move])}"
+    return None
+
+
 @dataclass(frozen=True)
 class Match:
     rules: Rules
@@ -72,6 +110,7 @@ class Match:
     games: int
     opening_plies: int
     seed: int
+    part: slice | None = None  # of the pairs, if other players play the rest
 
     def jobs(self, name: str, pairs_per_job: int) -> list[Job]:
         """Each gives `Pairs`. How the match is cut into jobs does not change its games."""
@@ -83,6 +122,8 @@ class Match:
         rng = np.random.default_rng(self.seed)
         openings = random_openings(self.rules, self.games // 2, self.opening_plies, rng)
         seeds = draw_seeds(rng, self.games).reshape(-1, 2)
+        if self.part:
+            openings, seeds = openings[self.part], seeds[self.part]
         cuts = [slice(i, i + pairs_per_job) for i in range(0, len(openings), pairs_per_job)]
         return [
             Job(name, partial(self._play, openings[cut], seeds[cut]), portable=True) for cut in cuts
@@ -99,10 +140,10 @@ class Match:
             if ply < self.opening_plies:
                 moves[:] = openings[rows // 2, ply]
             else:
-                for player, turn in ((self.a, a_moves), (self.b, ~a_moves)):
+                for side, player, turn in (("A", self.a, a_moves), ("B", self.b, ~a_moves)):
                     if turn.any():
-                        turn_seeds = seeds.ravel()[rows[turn]] ^ ply
-                        moves[turn] = player.choose(positions[turn], turn_seeds).moves
+                        asked = positions[turn], seeds.ravel()[rows[turn]] ^ ply
+                        moves[turn] = checked_choices(rules, player, *asked, f"player {side}").moves
             record[rows, ply] = moves
             positions = after(rules, positions, moves)
             state = states(rules, positions)
@@ -115,8 +156,7 @@ def match_result(*by_seed: Pairs) -> MatchResult:
     """Of one match, or of the same match played by models from several training seeds."""
     pairs = join_rows(by_seed)
     score, games = float(pairs.scores().mean()), pairs.outcomes.size
-    luck = score_interval(pairs.scores(), len(pairs.without_repeats().moves))
-    low, high = within_unit(across_seeds(luck, [part.scores().mean() for part in by_seed]))
+    low, high = share_interval(pairs, [part.scores() for part in by_seed])
     return MatchResult(
         **_record(pairs, slice(None)).model_dump(),
         games=games,
@@ -127,6 +167,12 @@ def match_result(*by_seed: Pairs) -> MatchResult:
         as_first=_record(pairs, slice(0, 1)),
         as_second=_record(pairs, slice(1, 2)),
     )
+
+
+def share_interval(pairs: Pairs, by_seed: Sequence[NDArray[np.float64]]) -> Interval:
+    """For the mean of a share of each pair, such as its points or its wins."""
+    luck = score_interval(np.concatenate(by_seed), len(pairs.without_repeats().moves))
+    return within_unit(across_seeds(luck, [shares.mean() for shares in by_seed]))
 
 
 def _record(pairs: Pairs, colours: slice) -> Record:

@@ -5,12 +5,17 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from inarow.evaluation.results import MODES, Evaluation, entrant
+from inarow.evaluation.results import FIGURES, MODES, REPORT, Evaluation, entrant
 from inarow.evaluation.verdict import seed_note, verdict
 from inarow.game.rules import rules_of
+from inarow.report.figures import draw_figures
 
 
-def write_page(evaluation: Evaluation, figures: Path, file: Path) -> None:
+def write_report(evaluation: Evaluation, project: Path) -> None:
+    """Writes the page, and its figures as files too."""
+    figures = project / FIGURES
+    draw_figures(evaluation, figures)
+
     def picture(name: str) -> str:
         content = base64.b64encode((figures / f"{name}.png").read_bytes()).decode()
         return f"data:image/png;base64,{content}"
@@ -35,4 +40,4 @@ def write_page(evaluation: Evaluation, figures: Path, file: Path) -> None:
         entrant=entrant,
         picture=picture,
     )
-    file.write_text(page, encoding="utf-8")
+    (project / REPORT).write_text(page, encoding="utf-8")

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from inarow.report.drawing import COLOURS, draw_band, save, style_of
+from inarow.report.figures import COLOURS, draw_band, save, style_of
 from inarow.study.cast import Cast
 from inarow.study.curves import metric_of, span_of
 from inarow.study.results import Standings

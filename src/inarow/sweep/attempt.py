@@ -13,8 +13,8 @@ from inarow.data.runs import Run
 from inarow.game.rules import Rules
 from inarow.support.errors import InputError, redact
 from inarow.support.jobs import run_in_turn
+from inarow.sweep.objective import Objective
 from inarow.sweep.space import Setup
-from inarow.sweep.yardstick import Yardstick
 
 RUNGS = (30, 60)  # the percentages of its budget at which a trial may be pruned
 WHOLE = 100
@@ -42,7 +42,7 @@ class Attempt:
     rules: Rules
     setup: Setup
     seed: int
-    yardstick: Yardstick
+    yardstick: Objective
     models: dict[str, dict[str, bytes]]  # the files of each model that the method names
     own_games: bytes  # and its file of games, if it names one
     budget: float | None  # CPU seconds, or None for the method's own number of generations

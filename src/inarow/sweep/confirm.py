@@ -11,9 +11,9 @@ from inarow.evaluation.statistics import Interval, Z, across_seeds
 from inarow.support.errors import InputError
 from inarow.support.files import key_of, write_whole
 from inarow.sweep.attempt import Attempt, Outcome
+from inarow.sweep.objective import Objective
 from inarow.sweep.space import Changes, Setup
 from inarow.sweep.sweep import Sweep
-from inarow.sweep.yardstick import Yardstick
 
 FIRST_SEED = 1_000_000
 
@@ -37,7 +37,7 @@ class Confirmation(BaseModel):
     confirmed: bool
 
 
-def confirm(sweep: Sweep, test: Yardstick, run_all: RunAll) -> Confirmation:
+def confirm(sweep: Sweep, test: Objective, run_all: RunAll) -> Confirmation:
     """The best settings get the CPU time that the current ones take."""
     trial = sweep.best()
     setup = sweep.space.current.changed(sweep.changes(trial))
@@ -68,7 +68,7 @@ def gain_interval(gains: np.ndarray) -> Interval:
 
 
 def _train(
-    sweep: Sweep, setup: Setup, budget: float | None, test: Yardstick, run_all: RunAll
+    sweep: Sweep, setup: Setup, budget: float | None, test: Objective, run_all: RunAll
 ) -> list[Outcome]:
     """Keeps each outcome, so that a kill costs only the trainings under way."""
     seeds = range(FIRST_SEED, FIRST_SEED + sweep.settings.sweep.confirm_seeds)

@@ -16,8 +16,8 @@ from inarow.support.errors import InputError
 from inarow.support.files import key_of
 from inarow.sweep.attempt import Attempt
 from inarow.sweep.ledger import Ledger
+from inarow.sweep.objective import Objective
 from inarow.sweep.space import Changes, Setup, Space
-from inarow.sweep.yardstick import Yardstick
 from inarow.tracking.store import locate_model
 
 SWEEPS = Path("sweeps")
@@ -69,13 +69,13 @@ class Sweep:
         settings = scaled_to_board(self.settings.model_copy(update=sections))
         return Setup(settings.methods[self.method], settings.minimax_games)
 
-    def trial_attempt(self, trial: Trial, validation: Yardstick) -> Attempt:
+    def trial_attempt(self, trial: Trial, validation: Objective) -> Attempt:
         given = self.settings.sweep
         setup = self.on_board(self.space.current.changed(self.changes(trial))).scaled(given.scale)
         attempt = self.attempt(setup, TRIAL_SEED, validation, given.cpu_seconds)
         return replace(attempt, rivals=self.ledger.curves())
 
-    def attempt(self, setup: Setup, seed: int, score: Yardstick, budget: float | None) -> Attempt:
+    def attempt(self, setup: Setup, seed: int, score: Objective, budget: float | None) -> Attempt:
         folders = {name: self._models[name] for name in named_models(setup.training)}
         models = {
             name: {file: (folder / file).read_bytes() for file in (CARD, *read_card(folder).files)}

@@ -4,8 +4,14 @@ from functools import partial
 from pathlib import Path
 
 from inarow.data.runs import Run
-from inarow.evaluation.metrics import headline_metrics, match_metrics
-from inarow.evaluation.results import EVALUATION, FIGURES, REPORT, read_evaluation
+from inarow.evaluation.results import (
+    EVALUATION,
+    FIGURES,
+    REPORT,
+    headline_metrics,
+    match_metrics,
+    read_evaluation,
+)
 from inarow.evaluation.verdict import seed_note, verdict
 from inarow.network.model import read_card
 from inarow.settings.schema import TrainingSettings

@@ -1,4 +1,4 @@
-"""How a sweep scores a trained network: by the exam, or by a match where the board has none."""
+"""What a sweep minimises: mistakes in the exam, or points lost in a match where there is none."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,41 +7,40 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from inarow.evaluation.arena import Match
+from inarow.evaluation.arena import Match, checked_choices
 from inarow.evaluation.exam import SPLITS, Exam
 from inarow.evaluation.exam_files import read_exam, write_exam
 from inarow.evaluation.exam_making import make_exam
+from inarow.evaluation.scoring import model_player, play_matches
 from inarow.game.rules import Rules, rules_of
 from inarow.network.find import FindModel
-from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.factory import make_player
-from inarow.players.net import net_player
 from inarow.search.solver import has_solver
 from inarow.settings.schema import Settings
 from inarow.support.code import fingerprint
 from inarow.support.files import drafting
-from inarow.support.jobs import Runner
+from inarow.support.jobs import Runner, run_in_turn
 from inarow.sweep.shared import shared_folder
 
 Losses = NDArray[np.float64]  # from 0 to 1, for each position or each pair of games
 
 
 @dataclass(frozen=True)
-class ExamYardstick:
+class ExamObjective:
     rules: Rules
     sims: int
     exam: Exam
     measure = "mistake_rate"
 
     def losses(self, model: Path) -> Losses:
-        player, positions = net_player(Model(model, self.rules), self.sims), self.exam.positions
-        choices = player.choose(positions, np.arange(len(positions)))
+        player, positions = model_player(self.rules, model, self.sims), self.exam.positions
+        choices = checked_choices(self.rules, player, positions, np.arange(len(positions)))
         return (self.exam.losses(choices) > 0).astype(np.float64)
 
 
 @dataclass(frozen=True)
-class MatchYardstick:
+class MatchObjective:
     rules: Rules
     sims: int
     opponent: Player
@@ -51,21 +50,20 @@ class MatchYardstick:
     measure = "points_lost"
 
     def losses(self, model: Path) -> Losses:
-        player = net_player(Model(model, self.rules), self.sims)
+        player = model_player(self.rules, model, self.sims)
         match = Match(self.rules, player, self.opponent, self.games, self.opening_plies, self.seed)
-        (job,) = match.jobs("score", self.games)
-        return 1 - job.work().scores()
+        return 1 - play_matches({"score": [match]}, run_in_turn, self.games)["score"][0].scores()
 
 
-Yardstick = ExamYardstick | MatchYardstick
+Objective = ExamObjective | MatchObjective
 
 
-def yardstick_of(settings: Settings, split: str, find: FindModel, runner: Runner) -> Yardstick:
+def objective_of(settings: Settings, split: str, find: FindModel, runner: Runner) -> Objective:
     rules, sims = rules_of(settings.game), settings.sweep.sims
     if not has_solver(rules):
         opponent, given = make_player(rules, settings.sweep.opponent, find), settings.evaluation
         seed = given.seed + SPLITS.index(split)
-        return MatchYardstick(rules, sims, opponent, given.games, given.opening_plies, seed)
+        return MatchObjective(rules, sims, opponent, given.games, given.opening_plies, seed)
     # The same positions as the exam stage's, whose output may be missing or out of date.
     code = fingerprint(make_exam.__module__)
     file = shared_folder("exam", settings.game, settings.exam.model_dump(), code) / f"{split}.jsonl"
@@ -74,4 +72,4 @@ def yardstick_of(settings: Settings, split: str, find: FindModel, runner: Runner
             exam = make_exam(rules, split, settings.exam.positions, settings.exam.seed, runner)
             with drafting(file) as draft:
                 write_exam(exam, draft)
-    return ExamYardstick(rules, sims, read_exam(rules, file))
+    return ExamObjective(rules, sims, read_exam(rules, file))
