@@ -7,7 +7,7 @@ import time
 from distributed import LocalCluster
 
 from inarow.game.rules import CONNECT_FOUR
-from inarow.network.find import CHAMPION, find_model
+from inarow.network.model import CHAMPION, find_model
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import CPU_CLOCK, Job, Runner
 from inarow_pipelines.cluster import ADDRESS

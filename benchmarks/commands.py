@@ -22,7 +22,7 @@ from inarow.data.play import play_games
 from inarow.data.runs import Run
 from inarow.game.notation import format_moves
 from inarow.game.rules import rules_of
-from inarow.players.simple import BasicPlayer
+from inarow.players.classic import BasicPlayer
 from inarow.search.solver import has_solver
 from inarow.settings.schema import ExplorationSettings, TrainingSettings
 from inarow.tracking.answers import Answerer

@@ -11,7 +11,7 @@ from benchmarks.rows import Row
 from inarow.game.notation import position_after
 from inarow.game.positions import draw_seeds
 from inarow.game.rules import CONNECT_FOUR
-from inarow.players.mcts import MctsPlayer
+from inarow.players.classic import MctsPlayer
 from inarow.search.rollouts import EXPLORATION
 
 

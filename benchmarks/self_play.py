@@ -18,11 +18,10 @@ from benchmarks.rows import Row
 from inarow.data.games import replay
 from inarow.data.play import GAMES_PER_SHARD, play_games
 from inarow.game.rules import CONNECT_FOUR
-from inarow.network.architecture import build_network
-from inarow.network.export import load_weights, quick_network
-from inarow.network.find import CHAMPION, find_model
-from inarow.network.model import read_card
-from inarow.players.simple import BasicPlayer
+from inarow.network.architecture import build_network, load_weights
+from inarow.network.graph import quick_network
+from inarow.network.model import CHAMPION, find_model, read_card
+from inarow.players.classic import BasicPlayer
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import run_in_threads, worker_count
 from inarow.training.sources import PlayedGames, searcher

@@ -17,8 +17,7 @@ from benchmarks.rows import Row
 from inarow.game.notation import parse_moves, position_after
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
 from inarow.game.rules import CONNECT_FOUR
-from inarow.search.book import NO_BOOK
-from inarow.search.solver import CACHED_TABLE_BITS, new_table, solve
+from inarow.search.solver import CACHED_TABLE_BITS, NO_BOOK, new_table, solve
 
 Histories = list[list[int]]
 

@@ -19,10 +19,10 @@ from inarow.evaluation.exam import Exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.positions import Floats
 from inarow.game.rules import CONNECT_FOUR, line_cells
+from inarow.network.architecture import keras
 from inarow.network.model import Model
-from inarow.network.tensorflow import keras
 from inarow.players.net import SearchPlayer
-from inarow.search.guided import Evaluate, Findings, Search
+from inarow.search.puct import Evaluate, RootStats, SearchSettings
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import run_in_threads, run_in_turn
 from inarow.training import loop
@@ -42,7 +42,7 @@ IN_TRAINING: dict[str, dict[str, Any]] = {
     "Muon, for Adam at 0.003": {"optimizer": "adam", "learning_rate": 0.003},
     "fitting in bfloat16": {
         f"inarow.{module}.FAST_FLOAT": "float32"
-        for module in ("network.architecture", "training.fit", "training.networks")
+        for module in ("network.architecture", "training.learner", "training.networks")
     },
     "playing with 8-bit weights and Numba's features": {
         "inarow.training.networks.BuiltInNetwork.copy_to_play": UsersNetwork.copy_to_play
@@ -68,7 +68,7 @@ def train(changes: dict[str, Any], seed: int, seconds: float) -> Iterator[tuple[
         yield Model(run.final_model(), CONNECT_FOUR).evaluate, history.summary.games
 
 
-def errors(evaluate: Evaluate, exam: Exam, search: Search) -> tuple[float, float]:
+def errors(evaluate: Evaluate, exam: Exam, search: SearchSettings) -> tuple[float, float]:
     """The value's mean squared error, and the mistakes in percent."""
     seeds = np.arange(len(exam.positions))
     choices = SearchPlayer(CONNECT_FOUR, evaluate, search).choose(exam.positions, seeds)
@@ -76,7 +76,7 @@ def errors(evaluate: Evaluate, exam: Exam, search: Search) -> tuple[float, float
     return ((values - exam.best()) ** 2).mean(), 100 * (exam.losses(choices) > 0).mean()
 
 
-def by_visits(found: Findings) -> Floats:
+def by_visits(found: RootStats) -> Floats:
     """The usual choice: the most visited move, unless a proof says otherwise."""
     return found.visits + 2 * SIMS * found.proven * found.means
 
@@ -86,13 +86,13 @@ def measure(seeds: int, seconds: float) -> dict[str, list[tuple]]:
     for seed in range(seeds):
         for name, changes in IN_TRAINING.items():
             with train(changes, seed, seconds) as (evaluate, games):
-                rows[name].append((games, *errors(evaluate, exam, Search(SIMS))))
+                rows[name].append((games, *errors(evaluate, exam, SearchSettings(SIMS))))
                 if name != NOTHING:
                     continue
-                found = errors(evaluate, exam, Search(SIMS, temperature=1.0))
+                found = errors(evaluate, exam, SearchSettings(SIMS, temperature=1.0))
                 rows["at play time: a flatter policy"].append((games, *found))
                 with patch("inarow.players.net._scores", by_visits):
-                    found = errors(evaluate, exam, Search(SIMS))
+                    found = errors(evaluate, exam, SearchSettings(SIMS))
                 rows["at play time: picking by value, for visits"].append((games, *found))
     return rows
 

@@ -44,7 +44,7 @@ def output_of(script, package):
 
 
 def test_finds_our_imports_at_any_depth_and_no_others():
-    modules = source_files("inarow.players.minimax")
+    modules = source_files("inarow.players.classic")
     assert {"inarow", "inarow.search.minimax", "inarow.game.bits", "inarow.support.jit"} <= set(
         modules
     )

@@ -14,8 +14,8 @@ from inarow.game.notation import format_moves, move_names, parse_moves, position
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of, rules_of
 from inarow.players.base import Choices, Player, choice_jobs
+from inarow.players.classic import PerfectPlayer
 from inarow.players.factory import make_player
-from inarow.players.perfect import PerfectPlayer
 from inarow.search.solver import has_solver
 from inarow.support.errors import InputError
 from inarow.support.jobs import Job, run_in_threads, with_progress, worker_count

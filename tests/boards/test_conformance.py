@@ -21,7 +21,7 @@ from inarow.game.positions import (
 )
 from inarow.game.rules import CONNECT_FOUR, line_places, name_of, rules_of
 from inarow.network import architecture
-from inarow.network.export import save_model
+from inarow.network.architecture import save_model
 from inarow.network.features import VERSION, decode, encode
 from inarow.network.graph import board_graph
 from inarow.network.model import Card, Model

@@ -10,8 +10,8 @@ from inarow.game.notation import position_after
 from inarow.game.positions import ONGOING, after, empty_boards, legal_moves, states
 from inarow.game.rules import rules_of
 from inarow.network.model import Model
+from inarow.players.classic import PerfectPlayer
 from inarow.players.net import net_player
-from inarow.players.perfect import PerfectPlayer
 from inarow.settings.boards import scaled_to_board
 from inarow.settings.params import load_settings
 from inarow.training.loop import train

@@ -8,8 +8,7 @@ from inarow.data.dataset import Tally, part_file, read_dataset, read_games, writ
 from inarow.data.games import UNFINISHED
 from inarow.data.runs import SUMMARY
 from inarow.game.rules import CONNECT_FOUR
-from inarow.players.minimax import MinimaxPlayer
-from inarow.players.simple import BasicPlayer
+from inarow.players.classic import BasicPlayer, MinimaxPlayer
 from inarow.support.errors import InputError
 from inarow.support.tables import join_rows
 

@@ -5,8 +5,7 @@ import pytest
 from inarow.data.games import UNFINISHED, Kind, blank_games, check_games, replay
 from inarow.data.play import GAMES_PER_SHARD, shard_sizes
 from inarow.game.rules import CONNECT_FOUR, rules_of
-from inarow.players.minimax import MinimaxPlayer
-from inarow.players.simple import BasicPlayer, FixedPlayer, RandomPlayer
+from inarow.players.classic import BasicPlayer, FixedPlayer, MinimaxPlayer, RandomPlayer
 
 RULES = CONNECT_FOUR
 

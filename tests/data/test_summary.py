@@ -3,7 +3,7 @@ import pytest
 from inarow.data import dataset
 from inarow.data.dataset import Tally
 from inarow.game.rules import CONNECT_FOUR
-from inarow.players.simple import RandomPlayer
+from inarow.players.classic import RandomPlayer
 from inarow.support.tables import join_rows
 
 RULES = CONNECT_FOUR

@@ -8,7 +8,7 @@ from inarow.game.bitboards import winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, after, states, symmetric_keys
 from inarow.game.rules import CONNECT_FOUR, rules_of
-from inarow.players.perfect import PerfectPlayer
+from inarow.players.classic import PerfectPlayer
 from inarow.support.jobs import run_in_threads
 
 RULES = CONNECT_FOUR

@@ -67,7 +67,7 @@ def test_the_cards_figures_are_what_its_command_gives(exported, monkeypatch, cap
 
 
 def test_plain_keras_loads_a_network_that_agrees_with_onnx(exported, random_positions):
-    from inarow.network.tensorflow import keras
+    from inarow.network.architecture import keras
 
     network = keras.saving.load_model(exported / "model.keras")
     assert all(type(layer).__module__.startswith("keras.") for layer in network.layers)

@@ -19,8 +19,7 @@ GAME = "4x3k3_free"
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
-    from inarow.network.architecture import build_network
-    from inarow.network.export import save_model
+    from inarow.network.architecture import build_network, save_model
 
     folder, rules = tmp_path_factory.mktemp("free"), rules_of(GAME)
     changes = {"game": GAME, "settings": {"layers": [16]}}

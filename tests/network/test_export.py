@@ -5,10 +5,9 @@ import pytest
 
 from inarow.game.rules import CONNECT_FOUR
 from inarow.network import architecture
-from inarow.network.architecture import build_network
-from inarow.network.export import load_weights, quick_network, save_model
+from inarow.network.architecture import build_network, load_weights, save_model
 from inarow.network.features import decode, encode
-from inarow.network.graph import board_graph
+from inarow.network.graph import board_graph, quick_network
 from inarow.network.model import CARD, WEIGHTS, Model, read_card
 from inarow.players.base import softmax
 from inarow.support.errors import InputError

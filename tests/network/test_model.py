@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from inarow.game.rules import CONNECT_FOUR
-from inarow.network.find import find_model
-from inarow.network.model import BATCH, CARD, GRAPH, WEIGHTS, Model
+from inarow.network.model import BATCH, CARD, GRAPH, WEIGHTS, Model, find_model
 from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR

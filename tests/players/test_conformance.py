@@ -8,7 +8,7 @@ import pytest
 from inarow.game.positions import draw_seeds, legal_moves
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.factory import make_player
-from inarow.players.names import KINDS, parse_player
+from inarow.players.registry import KINDS, parse_player
 
 RULES = CONNECT_FOUR
 NAMES = [

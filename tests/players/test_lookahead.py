@@ -4,9 +4,9 @@ import pytest
 from inarow.game.notation import parse_position
 from inarow.game.positions import LOST, ONGOING, after, legal_moves, states, to_boards
 from inarow.game.rules import CONNECT_FOUR
+from inarow.players import lookahead
 from inarow.players.factory import make_player
-from inarow.players.noisy import ErraticPlayer, PlayoutPlayer
-from inarow.search import lookahead
+from inarow.study.noisy import ErraticPlayer, PlayoutPlayer
 from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR

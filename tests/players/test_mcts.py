@@ -4,7 +4,7 @@ import pytest
 from inarow.game.notation import parse_position
 from inarow.game.positions import DRAWN, LOST, after, legal_moves, states
 from inarow.game.rules import CONNECT_FOUR, board_rules
-from inarow.players.mcts import MctsPlayer
+from inarow.players.classic import MctsPlayer
 
 RULES = CONNECT_FOUR
 TWO_COLUMNS_LEFT = "2252576253462244111563365343671351441"

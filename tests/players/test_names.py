@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inarow.players.names import KINDS, MOST_SIMS, parse_player
+from inarow.players.registry import KINDS, MOST_SIMS, parse_player
 from inarow.support.errors import InputError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -66,5 +66,5 @@ def test_any_text_is_a_player_or_an_input_error(start, rest):
     except InputError as error:
         assert repr(start + rest) in str(error)
     else:
-        defaults = {"function": ""} if kind == "python" else KINDS[kind]
+        defaults = {"function": ""} if kind == "python" else KINDS[kind].defaults
         assert {k: type(v) for k, v in options.items()} == {k: type(v) for k, v in defaults.items()}

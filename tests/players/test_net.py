@@ -5,7 +5,7 @@ from inarow.game.notation import parse_position
 from inarow.game.positions import legal_moves
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.net import PolicyPlayer, SearchPlayer
-from inarow.search.guided import Search
+from inarow.search.puct import SearchSettings
 
 RULES = CONNECT_FOUR
 
@@ -16,7 +16,7 @@ def player_with(logits_of, sims):
 
     if sims == 0:
         return PolicyPlayer(RULES, evaluate)
-    search = Search(sims, exploration=1.5, caution=0.2, temperature=1.0)
+    search = SearchSettings(sims, c_puct=1.5, fpu_reduction=0.2, temperature=1.0)
     return SearchPlayer(RULES, evaluate, search, prior_weight=0.5, mean_weight=8.0)
 
 

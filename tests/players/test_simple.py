@@ -3,7 +3,7 @@ import pytest
 
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR
-from inarow.players.simple import BasicPlayer, FixedPlayer, RandomPlayer
+from inarow.players.classic import BasicPlayer, FixedPlayer, RandomPlayer
 
 RULES = CONNECT_FOUR
 

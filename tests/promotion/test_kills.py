@@ -9,8 +9,7 @@ from contextlib import chdir
 import pytest
 
 from inarow.game.rules import rules_of
-from inarow.network.find import find_model
-from inarow.network.model import Model, read_card
+from inarow.network.model import Model, find_model, read_card
 from inarow.promotion.gate import standing
 
 RULES = rules_of("connect4")

@@ -4,9 +4,16 @@ from inarow.game.bitboards import mirror, safe_moves, winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
 from inarow.game.rules import CONNECT_FOUR
-from inarow.players.perfect import PerfectPlayer
-from inarow.search.book import BOOK_STONES, NO_BOOK, load_book, look_up
-from inarow.search.solver import CACHED_TABLE_BITS, new_table, solve
+from inarow.players.classic import PerfectPlayer
+from inarow.search.solver import (
+    BOOK_STONES,
+    CACHED_TABLE_BITS,
+    NO_BOOK,
+    load_book,
+    look_up,
+    new_table,
+    solve,
+)
 
 RULES = CONNECT_FOUR
 

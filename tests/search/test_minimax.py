@@ -6,8 +6,7 @@ import pytest
 from inarow.game.notation import format_moves, parse_position
 from inarow.game.positions import to_boards
 from inarow.game.rules import CONNECT_FOUR, rules_of
-from inarow.players.minimax import MinimaxPlayer
-from inarow.players.perfect import PerfectPlayer
+from inarow.players.classic import MinimaxPlayer, PerfectPlayer
 from inarow.search.minimax import SHORTLIST, UNSEEN, WIN, move_scores
 
 RULES = CONNECT_FOUR

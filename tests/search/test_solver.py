@@ -8,9 +8,8 @@ from inarow.game.bitboards import cell_of, mirror, playable, safe_moves, winning
 from inarow.game.bits import pick
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR, board_rules, line_cells
-from inarow.players.perfect import PerfectPlayer
-from inarow.search.book import NO_BOOK
-from inarow.search.solver import move_scores, new_table
+from inarow.players.classic import PerfectPlayer
+from inarow.search.solver import NO_BOOK, move_scores, new_table
 from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR

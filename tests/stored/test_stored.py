@@ -12,10 +12,10 @@ from inarow.evaluation.results import REPORT, read_evaluation
 from inarow.game.positions import empty_boards
 from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.network.model import TABLE, Model, read_checked
-from inarow.network.table import unpack
 from inarow.promotion.evidence import read_evidence
 from inarow.report.page import write_report
 from inarow.study.results import Results
+from inarow.study.tables import unpack
 from inarow.sweep.ledger import Ledger
 
 HERE = Path(__file__).parent

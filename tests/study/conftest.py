@@ -1,6 +1,6 @@
 import pytest
 
-from inarow.network.find import find_model
+from inarow.network.model import find_model
 from inarow.study.cast import Cast
 from inarow.study.measure import measure
 from inarow.study.settings import find_study, load_study

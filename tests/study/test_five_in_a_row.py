@@ -1,4 +1,4 @@
-from inarow.network.find import find_model
+from inarow.network.model import find_model
 from inarow.study.cast import Cast
 from inarow.study.matches import measure_figures
 from inarow.study.settings import Study, find_study, load_study

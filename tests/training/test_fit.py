@@ -5,8 +5,8 @@ from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.base import softmax
 from inarow.support.errors import InputError
-from inarow.training.examples import Examples, Replay
-from inarow.training.fit import Fitter
+from inarow.training.examples import Examples, ReplayBuffer
+from inarow.training.learner import Fitter
 from inarow.training.networks import make_network
 
 RULES = CONNECT_FOUR
@@ -17,7 +17,7 @@ VALUES = np.array([0.6, 0.6, -0.4, -0.4], np.float32)
 
 
 def fit(settings, values=VALUES):
-    network, replay = make_network(RULES, settings, seed=0), Replay(RULES, 4, 1.0)
+    network, replay = make_network(RULES, settings, seed=0), ReplayBuffer(RULES, 4, 1.0)
     replay.add(Examples(POSITIONS, 255 * np.eye(7, dtype=np.uint8)[MOVES], values))
     Fitter(RULES, network, settings).fit(replay, np.random.default_rng(0), 1, 1)
     return network

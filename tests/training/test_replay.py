@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from inarow.game.rules import CONNECT_FOUR
-from inarow.training.examples import Examples, Replay
+from inarow.training.examples import Examples, ReplayBuffer
 
 
 def numbered(start, stop):
@@ -18,7 +18,7 @@ def numbered(start, stop):
     [(1000, 1.0, 30, 0), (1000, 0.25, 30, 90), (50, 1.0, 30, 70), (50, 1.0, 120, 70)],
 )
 def test_draws_whole_examples_from_the_newest(capacity, window, step, oldest):
-    replay = Replay(CONNECT_FOUR, capacity, window)
+    replay = ReplayBuffer(CONNECT_FOUR, capacity, window)
     for start in range(0, 120, step):
         replay.add(numbered(start, start + step))
     sample = replay.sample(3000, np.random.default_rng(0))
@@ -30,7 +30,7 @@ def test_draws_whole_examples_from_the_newest(capacity, window, step, oldest):
 def test_memory_does_not_grow_with_the_examples_added():
     tracemalloc.start()
     try:
-        replay = Replay(CONNECT_FOUR, capacity=10_000, window=1.0)
+        replay = ReplayBuffer(CONNECT_FOUR, capacity=10_000, window=1.0)
         for start in range(0, 500_000, 5000):
             replay.add(numbered(start, start + 5000))
         held, _ = tracemalloc.get_traced_memory()

@@ -7,7 +7,7 @@ from inarow.data.dataset import part_file, write_games
 from inarow.data.games import Kind
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES
 from inarow.game.rules import CONNECT_FOUR
-from inarow.network.find import find_model
+from inarow.network.model import find_model
 from inarow.support.tables import join_rows
 from inarow.training.sources import PlayedGames, StoredGames, searcher
 

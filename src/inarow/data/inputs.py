@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inarow.data.text_files import check_size
-from inarow.players.names import parse_player
+from inarow.players.registry import parse_player
 from inarow.settings.schema import TrainingSettings
 from inarow.support.code import plugin_hash
 from inarow.support.errors import InputError

@@ -13,7 +13,7 @@ from inarow.data.games import Games, check_games
 from inarow.data.play import play_games, shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY, GamesSummary
 from inarow.game.rules import Rules
-from inarow.players.minimax import MinimaxPlayer
+from inarow.players.classic import MinimaxPlayer
 from inarow.settings.schema import ExplorationSettings, MinimaxGames
 from inarow.support.files import drafting, write_whole
 from inarow.support.jobs import Job, Runner

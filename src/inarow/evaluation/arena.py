@@ -25,8 +25,7 @@ from inarow.game.positions import (
     symmetric_keys,
 )
 from inarow.game.rules import Rules
-from inarow.players.base import Choices, Player
-from inarow.players.limits import check_opening
+from inarow.players.base import Choices, Player, check_opening
 from inarow.support.errors import InputError
 from inarow.support.jobs import Job
 from inarow.support.tables import join_rows, take_rows

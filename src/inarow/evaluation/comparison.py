@@ -43,10 +43,10 @@ from inarow.evaluation.scoring import (
 from inarow.evaluation.statistics import across_seeds, fit_ratings, percentile_interval
 from inarow.game.positions import stone_counts, symmetric_keys, to_boards
 from inarow.game.rules import Rules, name_of
-from inarow.network.find import FindModel
+from inarow.network.model import FindModel
 from inarow.players.base import Choices, Player
+from inarow.players.classic import PerfectPlayer
 from inarow.players.factory import make_player
-from inarow.players.perfect import PerfectPlayer
 from inarow.settings.schema import EvaluationSettings
 from inarow.support.jobs import Job, Runner, with_progress
 from inarow.support.tables import join_rows

@@ -24,9 +24,8 @@ from inarow.game.positions import (
     symmetric_keys,
 )
 from inarow.game.rules import CONNECT_FOUR, Rules
-from inarow.players.perfect import PerfectPlayer
-from inarow.search.book import load_book
-from inarow.search.solver import CACHED_TABLE_BITS, new_table, solve
+from inarow.players.classic import PerfectPlayer
+from inarow.search.solver import CACHED_TABLE_BITS, load_book, new_table, solve
 from inarow.support.jit import kernel
 from inarow.support.jobs import Job, Runner
 from inarow.support.tables import join_rows

@@ -71,8 +71,7 @@ def _move_in(drafts: Path, out: Path) -> None:
 
 
 def _save_keras(rules: Rules, model: Path, file: Path) -> None:
-    from inarow.network.architecture import build_network
-    from inarow.network.export import load_weights
+    from inarow.network.architecture import build_network, load_weights
 
     network = build_network(rules, read_card(model).settings["layers"], seed=0)
     load_weights(network, model)

@@ -8,7 +8,7 @@ from inarow.game.notation import position_of_board
 from inarow.game.rules import board_rules
 from inarow.interop.adapter import Adapter
 from inarow.players.base import Player
-from inarow.players.names import parse_player
+from inarow.players.registry import parse_player
 from inarow.support.errors import InputError
 
 Agent = Callable[[Mapping[str, Any], Mapping[str, Any]], int]

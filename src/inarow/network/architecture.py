@@ -1,10 +1,47 @@
-"""The one definition of the policy-value network. features.py describes its inputs and outputs."""
+"""The policy-value network in Keras, and its weights. features.py has its inputs and outputs.
 
-from collections.abc import Sequence
+Take `keras` and `tf` from here, where they load quietly and are set up to repeat their results.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from llvmlite.binding import get_host_cpu_features
+from numpy.typing import NDArray
 
 from inarow.game.rules import Rules
-from inarow.network.features import feature_count, output_count
-from inarow.network.tensorflow import FAST_FLOAT, keras
+from inarow.network.features import VERSION, feature_count, output_count
+from inarow.network.model import GRAPH, WEIGHTS, Card, read_card, read_checked, write_card
+from inarow.support.errors import InputError
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """TensorFlow's C++ prints notices before it reads its own log level."""
+    standard_error = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+
+
+os.environ["KERAS_BACKEND"] = "tensorflow"
+with _silence():
+    import keras
+    import tensorflow as tf
+
+    # Fitting runs on one core while the others play games. Sums then have one order.
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    tf.zeros(1)
+
+# Weights stay float32. Processors without these instructions would emulate them slowly.
+FAST_FLOAT = "bfloat16" if get_host_cpu_features().get("avx512bf16") else "float32"
 
 HEAD = "head"
 
@@ -26,3 +63,26 @@ def build_network(rules: Rules, widths: Sequence[int], seed: int) -> keras.Model
     small = keras.initializers.VarianceScaling(0.01)
     head = keras.layers.Dense(output_count(rules), kernel_initializer=small, name=HEAD, dtype=dtype)
     return keras.Model(features, head(hidden), name="policy_value")
+
+
+def save_model(network: keras.Model, graph: bytes, card: Card, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / GRAPH).write_bytes(graph)
+    network.save_weights(folder / WEIGHTS)
+    write_card(card, folder, [GRAPH, WEIGHTS])
+
+
+def values_of(variables: Sequence[keras.Variable]) -> dict[str, NDArray]:
+    return {f"variable_{i}": variable.numpy() for i, variable in enumerate(variables)}
+
+
+def assign_values(variables: Sequence[keras.Variable], values: Mapping[str, NDArray]) -> None:
+    for i, variable in enumerate(variables):
+        variable.assign(values[f"variable_{i}"])
+
+
+def load_weights(network: keras.Model, folder: Path) -> None:
+    if read_card(folder).features != VERSION:
+        raise InputError(f"the model in {folder} has other input features, so it can only play")
+    read_checked(folder, WEIGHTS)
+    network.load_weights(folder / WEIGHTS)

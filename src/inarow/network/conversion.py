@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from inarow.game.rules import Rules
-from inarow.network.tensorflow import tf
+from inarow.network.architecture import tf
 
 OPSET = 18
 OUTPUTS = ("logits", "value")

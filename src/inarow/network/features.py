@@ -1,4 +1,4 @@
-"""What a network sees of a position, and how its outputs are read.
+"""What a network sees of a position, and how it is run, and how its outputs are read.
 
 Features are 0 or 1. They name the sides first and second player, not mover and opponent, because
 odd and even rows mean different things to those two. A position that leans to the right is
@@ -18,9 +18,11 @@ The outputs are the first player's move logits, the second player's, and the fir
 before tanh. This is the fast path for training. graph.py builds the same into the ONNX file.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import onnxruntime
 from numpy.typing import NDArray
 
 from inarow.game.bitboards import (
@@ -33,8 +35,9 @@ from inarow.game.bitboards import (
     winning_moves,
 )
 from inarow.game.bits import Cells, CellSets, count
-from inarow.game.positions import Floats, Positions, stones_of
+from inarow.game.positions import Floats, Positions, stones_of, to_boards
 from inarow.game.rules import Rules, board_cells, line_cells, move_cells
+from inarow.support.errors import InputError
 from inarow.support.jit import inline, kernel
 
 Flags = NDArray[np.uint8]
@@ -142,3 +145,50 @@ def _put_lines(lines: CellSets, ours: Cells, theirs: Cells, least: int, out: Fla
     for i in range(len(lines)):
         out[i] = (count(ours & lines[i]) >= least) & (theirs & lines[i] == 0)
     return len(lines)
+
+
+@lru_cache(maxsize=2)  # a caller who names the same models for every move loads them once
+def _load(graph: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    try:
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no narrower base
+        raise InputError(f"the model's graph does not load: {error}") from error
+
+
+class Session:
+    """Runs a graph on whichever thread calls it. It travels to other machines as the graph."""
+
+    def __init__(self, graph: bytes) -> None:
+        self._graph, self._session = graph, _load(graph)
+
+    def run(self, **inputs: NDArray) -> list[NDArray]:
+        return self._session.run(None, inputs)
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return Session, (self._graph,)
+
+
+class BoardNetwork:
+    """Runs a graph of the kind that models store."""
+
+    def __init__(self, rules: Rules, graph: bytes) -> None:
+        self._rules, self._session = rules, Session(graph)
+
+    def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
+        logits, values = self._session.run(board=to_boards(self._rules, positions))
+        return logits, values
+
+
+class QuickNetwork:
+    """Plays the training games, with 8-bit weights and features from Numba."""
+
+    def __init__(self, rules: Rules, graph: bytes) -> None:
+        self._rules, self._session = rules, Session(graph)
+
+    def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
+        encoded = encode(self._rules, positions)
+        (outputs,) = self._session.run(features=encoded.features)
+        return decode(self._rules, *encoded, outputs)

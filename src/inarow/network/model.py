@@ -1,31 +1,36 @@
 """A model is a folder: an ONNX graph to play, Keras weights to train on, and a JSON card.
 
-A table of outcomes takes the place of the first two in a model that is no network, and a line
-network has a table of its answers in place of the graph.
+The models of the published experiments have a table in place of the graph, which study/ reads.
 """
 
 import hashlib
-from functools import partial
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
-from inarow.network.inference import BoardNetwork
-from inarow.network.line_table import LINE_LEARNERS, unpack_lines
-from inarow.network.table import PATTERN_TABLE, evaluate_table, unpack
-from inarow.search.guided import Evaluate
-from inarow.search.line_search import LineScorer, evaluate_lines
-from inarow.search.outcomes import Table, table_of
+from inarow.network.features import BoardNetwork
+from inarow.search.puct import Evaluate
 from inarow.support.errors import InputError
 from inarow.support.files import hash_of_files
+from inarow.support.project import bundled
 
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
 TABLE = "table.npy"
 BATCH = 512
+CHAMPION = "champion"
+PROMOTION_FILES = ".promotion"  # beside champion/, and not in git
+# Entry points pass one that knows MLflow too.
+FindModel = Callable[[Rules, str], Path]
+
+# Imported by name, so that they are in no code hash but that of a method or model that uses them.
+STUDY_LEARNERS, STUDY_PLAYOUTS = "inarow.study.learners", "inarow.study.noisy"
+STUDY_LINES, STUDY_TABLES = "inarow.study.lines", "inarow.study.tables"
 
 
 class Parent(BaseModel):
@@ -56,6 +61,27 @@ class Card(BaseModel):
         return self.files[TABLE if TABLE in self.files else GRAPH]
 
 
+class _Method(Protocol):
+    learner: Any
+    playouts: int
+
+
+def study_modules(user: Card | _Method) -> list[str]:
+    """The modules outside the core that a model needs to play, or a method's settings to train."""
+    if isinstance(user, Card):
+        is_lines = str(user.settings.get("learner")).startswith("line_")
+        return [STUDY_LINES if is_lines else STUDY_TABLES] if TABLE in user.files else []
+    needs = {STUDY_LEARNERS: user.learner != "network", STUDY_PLAYOUTS: user.playouts > 0}
+    return [module for module, is_needed in needs.items() if is_needed]
+
+
+class TableModel(NamedTuple):
+    """What a study module's `load_table` makes of a model's table."""
+
+    evaluate: Evaluate
+    player: Callable[[int], Any]  # from the simulations to a player, with its own kind of search
+
+
 class Model:
     """A model loaded to play. This reads only data, so it runs no code from the folder."""
 
@@ -63,16 +89,11 @@ class Model:
         self.rules, self.card = rules, read_card(folder)
         if self.card.game != name_of(rules):
             raise InputError(f"the model in {folder} plays {self.card.game}, not {name_of(rules)}")
-        self.table: Table | None = None
-        self.lines: LineScorer | None = None
-        learner = str(self.card.settings.get("learner"))
-        if learner.startswith(LINE_LEARNERS):
-            self.lines = unpack_lines(rules, learner, read_checked(folder, TABLE))
-            self._evaluate: Evaluate = partial(evaluate_lines, rules, self.lines)
-        elif TABLE in self.card.files:
-            by_pattern = learner == PATTERN_TABLE
-            self.table = table_of(rules, by_pattern, unpack(read_checked(folder, TABLE)))
-            self._evaluate = partial(evaluate_table, rules, self.table)
+        self.table: TableModel | None = None
+        if modules := study_modules(self.card):
+            learner, content = self.card.settings.get("learner"), read_checked(folder, TABLE)
+            self.table = table = import_module(modules[0]).load_table(rules, learner, content)
+            self._evaluate: Evaluate = table.evaluate
         else:
             self._evaluate = BoardNetwork(rules, read_checked(folder, GRAPH)).evaluate
 
@@ -116,3 +137,23 @@ def read_checked(folder: Path, name: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != read_card(folder).files.get(name):
         raise InputError(f"{folder / name} is truncated or altered: its hash is not in {CARD}")
     return content
+
+
+def find_model(rules: Rules, source: str) -> Path:
+    """The folder that `source` names: itself, or the nearest project's champion, or inarow's."""
+    if source != CHAMPION:
+        return Path(source).expanduser()
+    here, board = Path.cwd(), name_of(rules)
+    for project in (here, *here.parents):
+        # A promotion that was killed between two renames leaves only the successor.
+        for folder in (project / CHAMPION / board, successor_folder(project, board)):
+            if folder.is_dir():
+                return folder
+    if (folder := bundled(CHAMPION) / board).is_dir():
+        return folder
+    raise InputError(f"{board} has no champion here: name a model, as in net:model=FOLDER")
+
+
+def successor_folder(project: Path, board: str) -> Path:
+    """Where a promoted model waits, whole, for the old champion to be moved away."""
+    return project / PROMOTION_FILES / "successor" / board

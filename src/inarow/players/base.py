@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from inarow.game.bits import scramble
 from inarow.game.positions import Floats, Moves, Positions, Seeds, draw_seeds
+from inarow.game.rules import Rules
+from inarow.support.errors import InputError
 from inarow.support.jit import kernel
 from inarow.support.jobs import Job
 
@@ -65,3 +67,8 @@ def choice_jobs(name: str, player: Player, positions: Positions, seed: int, size
     return [
         Job(name, partial(player.choose, positions[cut], seeds[cut]), portable=True) for cut in cuts
     ]
+
+
+def check_opening(rules: Rules, plies: int) -> None:
+    if not 0 <= plies <= rules.cells // 2:
+        raise InputError(f"an opening must have 0 to {rules.cells // 2} plies, not {plies}")

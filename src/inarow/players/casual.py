@@ -6,7 +6,7 @@ import numpy as np
 
 from inarow.game.positions import Positions, draw_seeds
 from inarow.game.rules import Rules
-from inarow.network.find import CHAMPION, FindModel, find_model
+from inarow.network.model import CHAMPION, FindModel, find_model
 from inarow.players.base import Choices, Player
 from inarow.players.factory import make_player
 from inarow.search.solver import has_solver

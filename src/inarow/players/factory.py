@@ -1,37 +1,18 @@
 """From a player's name to the player."""
 
-from collections.abc import Callable
-
 from inarow.game.rules import Rules
-from inarow.network.find import FindModel, find_model
-from inarow.network.model import Model
+from inarow.network.model import FindModel, Model, find_model
+from inarow.players import classic, heuristic, lookahead, net, own
 from inarow.players.base import Player
-from inarow.players.heuristic import HeuristicPlayer
-from inarow.players.lookahead import LookaheadPlayer
-from inarow.players.mcts import MctsPlayer
-from inarow.players.minimax import MinimaxPlayer
-from inarow.players.names import parse_player
-from inarow.players.net import net_player
-from inarow.players.own import OwnPlayer
-from inarow.players.perfect import PerfectPlayer
-from inarow.players.simple import BasicPlayer, FixedPlayer, RandomPlayer
+from inarow.players.registry import KINDS, parse_player
 
-_BUILT_IN: dict[str, Callable[..., Player]] = {
-    "random": RandomPlayer,
-    "fixed": FixedPlayer,
-    "basic": BasicPlayer,
-    "heuristic": HeuristicPlayer,
-    "minimax": MinimaxPlayer,
-    "mcts": MctsPlayer,
-    "perfect": PerfectPlayer,
-    "python": OwnPlayer,
-    "net": lambda rules, model, sims: net_player(model, sims),
-    "lookahead": LookaheadPlayer,
-}
+# Imported outright, so that the code hash of whatever makes players covers them.
+_MODULES = {module.__name__: module for module in (classic, heuristic, lookahead, net, own)}
 
 
 def make_player(rules: Rules, name: str, find: FindModel = find_model) -> Player:
     kind, options = parse_player(name)
     if "model" in options:
         options["model"] = Model(find(rules, options["model"]), rules)
-    return _BUILT_IN[kind](rules, **options)
+    module, constructor = KINDS[kind].constructor.split(".")
+    return getattr(_MODULES[f"{__package__}.{module}"], constructor)(rules, **options)

@@ -9,21 +9,21 @@ from inarow.game.positions import Floats, Positions, Seeds, legal_moves
 from inarow.game.rules import Rules
 from inarow.network.model import Model
 from inarow.players.base import Choices, Player, choose_best, softmax
-from inarow.players.limits import check_sims
-from inarow.players.lines import LinePlayer
-from inarow.players.mcts import MctsPlayer
-from inarow.search.guided import Evaluate, Findings, Search, search
-from inarow.search.memory import Memory, new_memory
+from inarow.players.registry import check_sims
+from inarow.search.puct import Evaluate, RootStats, SearchSettings, search
+from inarow.search.tree import EvaluationCache, new_cache
+
+
+def named_net(rules: Rules, model: Model, sims: int) -> Player:
+    return net_player(model, sims)
 
 
 def net_player(model: Model, sims: int) -> Player:
     if sims == 0:
         return PolicyPlayer(model.rules, model.evaluate)
-    if model.lines:
-        return LinePlayer(model.rules, model.lines, sims)
     if model.table:
-        return MctsPlayer(model.rules, sims, model.table)
-    return SearchPlayer(model.rules, model.evaluate, Search(sims))
+        return model.table.player(sims)
+    return SearchPlayer(model.rules, model.evaluate, SearchSettings(sims))
 
 
 @dataclass(frozen=True)
@@ -42,39 +42,41 @@ class PolicyPlayer:
 
 @dataclass(frozen=True)
 class SearchPlayer:
-    """Scores are cautious values: 1 for a proven win, and about -1 for a proven loss."""
+    """Scores are lower bounds on values: 1 for a proven win, and about -1 for a proven loss."""
 
     rules: Rules
     evaluate: Evaluate
-    search: Search
-    # With a memory, evaluations carry over between positions, and only one thread may play.
-    memory: Memory | None = None
-    # The policy to learn is a softmax of these multiples of the log priors and the moves' means.
+    settings: SearchSettings
+    # With a cache, evaluations carry over between positions, and only one thread may play.
+    cache: EvaluationCache | None = None
+    # The policy is a softmax of these multiples of the log priors and the moves' means. Self-play
+    # sets its own. A stored model answers and teaches with these, whatever it was trained with.
     prior_weight: float = 0.5
     mean_weight: float = 8.0
 
     def __post_init__(self) -> None:
-        check_sims(self.rules, self.search.sims)
+        check_sims(self.rules, self.settings.sims)
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
-        memory = self.memory or new_memory(self.rules, 0)
-        found = search(self.rules, self.search, self.evaluate, memory, positions)
+        cache = self.cache or new_cache(self.rules, 0)
+        found = search(self.rules, self.settings, self.evaluate, cache, positions)
         legal = legal_moves(self.rules, positions)
         choices = choose_best(np.where(legal, _scores(found), np.nan), seeds)
         values = found.means[np.arange(len(positions)), choices.moves]
         return choices._replace(policy=self._improved_policy(found, legal), values=values)
 
-    def _improved_policy(self, found: Findings, legal: NDArray[np.bool_]) -> Floats:
+    def _improved_policy(self, found: RootStats, legal: NDArray[np.bool_]) -> Floats:
         """With few simulations this teaches more than visit counts (Gumbel AlphaZero's target)."""
         logits = self.prior_weight * np.log(found.priors + 1e-9) + self.mean_weight * found.means
         return softmax(np.where(legal, logits, -np.inf))
 
 
-def _scores(found: Findings) -> Floats:
-    """Picking by a cautious value errs less than picking the most visited move does."""
-    doubt = np.where(found.proven, 0, 1 / (np.sqrt(found.visits) + 1))
-    cautious = np.clip(found.means - doubt * (found.means + 1), -0.99, 0.99) + found.priors / 1000
+def _scores(found: RootStats) -> Floats:
+    """Picking by a lower bound on the value errs less than picking the most visited move does."""
+    uncertainty = np.where(found.proven, 0, 1 / (np.sqrt(found.visits) + 1))
+    bound = np.clip(found.means - uncertainty * (found.means + 1), -0.99, 0.99)
+    bound += found.priors / 1000
     won, lost = found.proven & (found.means > 0), found.proven & (found.means < 0)
     # Of lost moves, the one that took longest to refute gives the opponent most room to err.
     resistance = found.visits / (found.visits.sum(axis=1, keepdims=True) + 1) / 1000
-    return np.where(won, 1, np.where(lost, resistance - 1, cautious)).astype(np.float32)
+    return np.where(won, 1, np.where(lost, resistance - 1, bound)).astype(np.float32)

@@ -16,7 +16,7 @@ from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, stat
 from inarow.game.rules import Rules
 from inarow.players.base import choice_jobs
 from inarow.players.factory import make_player
-from inarow.players.names import SIMS
+from inarow.players.registry import SIMS
 from inarow.promotion.candidate import Candidate
 from inarow.promotion.evidence import Floor
 from inarow.search.solver import has_solver

@@ -3,8 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from inarow.network.find import CHAMPION
-from inarow.network.model import CARD
+from inarow.network.model import CARD, CHAMPION
 from inarow.promotion.candidate import MODEL_FILES, check_file
 from inarow.promotion.evidence import EVIDENCE
 from inarow.support.errors import InputError

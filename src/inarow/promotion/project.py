@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from inarow.game.rules import Rules, name_of, rules_of
-from inarow.network.find import CHAMPION
-from inarow.network.model import CARD, Card, read_card
+from inarow.network.model import CARD, CHAMPION, Card, read_card
 from inarow.promotion import history
 from inarow.promotion.candidate import read_model_files
 from inarow.promotion.evidence import EVIDENCE, Evidence, read_evidence

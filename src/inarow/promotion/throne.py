@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from inarow.network.find import CHAMPION, PROMOTION_FILES, successor_folder
+from inarow.network.model import CHAMPION, PROMOTION_FILES, successor_folder
 from inarow.promotion.evidence import EVIDENCE, Evidence, read_evidence
 from inarow.support.files import untracked_folder
 

@@ -1,13 +1,13 @@
 """Plain Monte Carlo tree search: UCT, with one uniformly random rollout for each simulation.
 
-Given a table of outcomes, it rolls out only from the positions that the table does not know.
+A simulation descends by the highest `mean + exploration * sqrt(log(parent's visits) / visits)`.
+Its steps are public, so that a search can value its leaves in another way.
 """
 
 import math
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inarow.game.bitboards import (
     cell_of,
@@ -19,13 +19,11 @@ from inarow.game.bitboards import (
     winning_moves,
 )
 from inarow.game.bits import Cells, load, pick, scramble
-from inarow.game.positions import Positions, Seeds, stones_of
+from inarow.game.positions import Floats, Positions, Seeds, stones_of
 from inarow.game.rules import Rules
-from inarow.search.outcomes import Table, look_up
-from inarow.support.jit import inline, kernel
+from inarow.support.jit import Kernel, inline, kernel
 
 EXPLORATION = math.sqrt(2)  # for outcomes from -1 to 1
-PATTERN_EXPLORATION = 0.6  # a pattern's mean varies less than a rollout does
 
 _NEVER = -1000.0  # the mean of a move that may not be played
 _MOVE_BITS = 10
@@ -44,27 +42,15 @@ def _node_type(cells: np.dtype) -> np.dtype:
         ("visits", np.int32),
         ("total", np.float32),
         ("mean", np.float32),
-        ("doubt", np.float32),  # exploration / sqrt(visits)
-        ("urge", np.float32),  # sqrt(log(visits))
+        ("visit_term", np.float32),  # exploration / sqrt(visits)
+        ("parent_term", np.float32),  # sqrt(log(visits))
     ]
     return np.dtype(fields, align=True)
 
 
-def root_statistics(
-    rules: Rules, positions: Positions, seeds: Seeds, sims: int, table: Table | None = None
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Each move's visits and mean outcome, both of shape (n, moves), and 0 if it was not tried."""
-    visits, means = np.zeros((2, len(positions), rules.moves), np.float32)
-    nodes = np.empty(1 + sims * rules.moves, _node_type(positions.dtype))
-    path = np.empty(1 + rules.cells, np.int64)
-    _search_each(rules, table, positions, seeds, sims, nodes, path, visits, means)
-    return visits, means
-
-
 @kernel
-def _search_each(
+def search_each(
     rules: Rules,
-    table: Table | None,
     positions: Positions,
     seeds: Seeds,
     sims: int,
@@ -75,31 +61,46 @@ def _search_each(
 ) -> None:
     for i in range(len(positions)):
         (own, other), seed = stones_of(positions, i), seeds[i]
-        # Visit counts alone can miss an immediate win when simulations are few.
-        cells = winning_moves(rules, own, other) or _worth_trying(rules, table, own, other)
-        nodes[0].visits, nodes[0].total = 0, 0
-        size = _expand(rules, nodes, 0, 1, sensible(rules, cells, own | other))
+        size = add_root(rules, nodes, own, other, False)
         for _ in range(sims):
             seed = scramble(seed)
-            size = _simulate(rules, table, nodes, path, size, own, other, seed)
-        for move in range(rules.moves):
-            child = nodes[nodes[0].children + move]
-            if child.visits:
-                visits[i, move], means[i, move] = child.visits, child.mean
+            size, depth, mover, waiter = descend(rules, nodes, path, size, own, other, seed, False)
+            back_up(nodes, path, depth, -rollout(rules, mover, waiter, seed), EXPLORATION)
+        read_root(nodes, visits[i], means[i])
+
+
+def root_statistics(
+    rules: Rules, positions: Positions, seeds: Seeds, sims: int, search: Kernel = search_each
+) -> tuple[Floats, Floats]:
+    """Each move's visits and mean outcome, both of shape (n, moves), and 0 if it was not tried."""
+    visits, means = np.zeros((2, len(positions), rules.moves), np.float32)
+    nodes = np.empty(1 + sims * rules.moves, _node_type(positions.dtype))
+    path = np.empty(1 + rules.cells, np.int64)
+    search(rules, positions, seeds, sims, nodes, path, visits, means)
+    return visits, means
 
 
 @inline
-def _simulate(
+def add_root(rules: Rules, nodes: np.ndarray, own: Cells, other: Cells, safe_only: bool) -> int:
+    """Starts a new tree, and returns its size. `safe_only` leaves out moves that lose at once."""
+    # Visit counts alone can miss an immediate win when simulations are few.
+    cells = winning_moves(rules, own, other) or _candidates(rules, own, other, safe_only)
+    nodes[0].visits, nodes[0].total = 0, 0
+    return _expand(rules, nodes, 0, 1, sensible(rules, cells, own | other))
+
+
+@inline
+def descend(
     rules: Rules,
-    table: Table | None,
     nodes: np.ndarray,
     path: np.ndarray,
     size: int,
     own: Cells,
     other: Cells,
     seed: int,
-) -> int:
-    """Walks down to a new or final position, plays it out, and returns the tree's new size."""
+    safe_only: bool,
+) -> tuple[int, int, Cells, Cells]:
+    """To a new or final position. Returns the tree's size, and that position's depth and stones."""
     index, depth = 0, 0
     path[0] = 0
     while True:
@@ -107,7 +108,7 @@ def _simulate(
         if not node.children:
             if has_line(rules, other) or not cells:
                 break
-            cells = _worth_trying(rules, table, own, other)
+            cells = _candidates(rules, own, other, safe_only)
             size = _expand(rules, nodes, index, size, sensible(rules, cells, own | other))
         is_new = load(node.untried) != 0
         if is_new:
@@ -115,41 +116,30 @@ def _simulate(
             node.untried ^= cell
             move = move_of(rules, cell)
         else:
-            move = _most_promising(rules, nodes, index)
+            move = _select(rules, nodes, index)
             cell = cell_of(rules, cells, move)
         own, other = other, own | cell
         index, depth = node.children + move, depth + 1
         path[depth] = index
         if is_new:
             break
-    exploration = PATTERN_EXPLORATION if _has_patterns(table) else EXPLORATION
-    _back_up(nodes, path, depth, -_outcome(rules, table, own, other, seed), exploration)
-    return size
+    return size, depth, own, other
 
 
 @inline
-def _has_patterns(table: Table | None) -> bool:
-    if table is None:
-        return False
-    return table.by_pattern
+def read_root(nodes: np.ndarray, visits: Floats, means: Floats) -> None:
+    for move in range(len(visits)):
+        child = nodes[nodes[0].children + move]
+        if child.visits:
+            visits[move], means[move] = child.visits, child.mean
 
 
 @inline
-def _worth_trying(rules: Rules, table: Table | None, own: Cells, other: Cells) -> Cells:
-    """With patterns, no blunders: trying each once would swamp values as fine as theirs."""
+def _candidates(rules: Rules, own: Cells, other: Cells, safe_only: bool) -> Cells:
     cells = playable(rules, own, other)
-    if _has_patterns(table):
+    if safe_only:
         return winning_moves(rules, own, other) or safe_moves(rules, own, other) or cells
     return cells
-
-
-@inline
-def _outcome(rules: Rules, table: Table | None, own: Cells, other: Cells, seed: int) -> float:
-    if table is not None and not has_line(rules, other):
-        stored = look_up(rules, table, own, other)
-        if not math.isnan(stored):
-            return stored
-    return _rollout(rules, own, other, seed)
 
 
 @inline
@@ -158,25 +148,25 @@ def _expand(rules: Rules, nodes: np.ndarray, index: int, size: int, cells: Cells
     for move in range(rules.moves):
         child = nodes[size + move]
         child.children, child.visits, child.total = 0, 0, 0
-        child.mean, child.doubt = _NEVER, 0
+        child.mean, child.visit_term = _NEVER, 0
     return size + rules.moves
 
 
 @inline
-def _most_promising(rules: Rules, nodes: np.ndarray, index: int) -> int:
+def _select(rules: Rules, nodes: np.ndarray, index: int) -> int:
     """The move with the highest upper confidence bound."""
     node = nodes[index]
     # With the move in the low bits of an integer, the maximum needs no unpredictable branch.
     best = -(1 << 62)
     for move in range(rules.moves):
         child = nodes[node.children + move]
-        bound = child.mean + node.urge * child.doubt
+        bound = child.mean + node.parent_term * child.visit_term
         best = max(best, int(bound * np.float32(1 << 24)) << _MOVE_BITS | move)
     return best & ((1 << _MOVE_BITS) - 1)
 
 
 @inline
-def _rollout(rules: Rules, own: Cells, other: Cells, seed: int) -> int:
+def rollout(rules: Rules, own: Cells, other: Cells, seed: int) -> int:
     """The mover's outcome when both sides play at random."""
     result = -1
     while not has_line(rules, other):
@@ -193,7 +183,7 @@ def _rollout(rules: Rules, own: Cells, other: Cells, seed: int) -> int:
 
 
 @inline
-def _back_up(
+def back_up(
     nodes: np.ndarray, path: np.ndarray, depth: int, result: float, exploration: float
 ) -> None:
     for step in range(depth, -1, -1):
@@ -202,6 +192,6 @@ def _back_up(
         node.total += np.float32(result)
         visits = np.float32(node.visits)
         node.mean = node.total / visits
-        node.doubt = np.float32(exploration) / math.sqrt(visits)
-        node.urge = math.sqrt(math.log(visits))
+        node.visit_term = np.float32(exploration) / math.sqrt(visits)
+        node.parent_term = math.sqrt(math.log(visits))
         result = -result

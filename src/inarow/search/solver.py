@@ -4,6 +4,8 @@ Scores follow Pascal Pons: 0 is a draw, a win is 22 less the winner's stones at 
 the negative. Each search asks only whether a score reaches a target, and a few of them find it.
 """
 
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -13,9 +15,11 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from inarow.game.bitboards import (
+    cell_at,
     cell_of,
     completing_cells,
     has_line,
+    mirror,
     move_of,
     playable,
     safe_moves,
@@ -24,7 +28,6 @@ from inarow.game.bitboards import (
 from inarow.game.bits import Cells, count, intrinsic, lowest
 from inarow.game.positions import Positions
 from inarow.game.rules import CONNECT_FOUR, Rules
-from inarow.search.book import BOOK_STONES, Book, look_up, win_score
 from inarow.search.small_solver import is_small
 from inarow.support.jit import inline, kernel
 
@@ -34,6 +37,12 @@ from inarow.support.jit import inline, kernel
 Table = NDArray[np.int64]
 _KEY_SHIFT, _WORK_SHIFT, _IS_LOWER, _SCORE_BIAS = 14, 8, 128, 64
 CACHED_TABLE_BITS = 17
+
+# The opening book, from `bitbully-databases` (MIT), has the scores of positions with twelve stones.
+# It is sorted words: a position's code, and below it one byte that says how the game ends.
+Book = NDArray[np.int64]
+NO_BOOK: Book = np.empty(0, np.int64)
+BOOK_STONES = 12
 
 # The board is a constant here, so that the compiler can rate all moves at once in vector lanes.
 _RULES = CONNECT_FOUR
@@ -265,3 +274,59 @@ def _stack_words(_: Any, size: Any) -> Any:
         return cgutils.alloca_once(builder, ir.IntType(64), size=size.literal_value)
 
     return types.CPointer(types.int64)(size), generate
+
+
+@cache
+def load_book() -> Book:
+    data = files("bitbully_databases").joinpath("assets/book_12ply_distances.dat").read_bytes()
+    records = np.frombuffer(data, [("code", ">i4"), ("ending", "u1")])
+    book = records["code"].astype(np.int64)
+    book <<= 8
+    book |= records["ending"]
+    return book
+
+
+@inline
+def win_score(stones: int) -> int:
+    """The score of a win that leaves this many stones on the board."""
+    return (44 - stones) >> 1
+
+
+@inline
+def look_up(book: Book, own: Cells, other: Cells) -> tuple[bool, int]:
+    """Whether the book has the position, and its score. Precondition: it has `BOOK_STONES`."""
+    # Only one of two mirror images is listed.
+    for _ in range(2):
+        code = _code(own, other)
+        entry = _last_up_to(book, code << 8 | 0xFF)
+        if entry >> 8 == code:
+            # The byte is 0 for a draw, or 100 less the plies left, negative for a loss.
+            ending = ((entry & 0xFF) ^ 0x80) - 0x80
+            score = win_score(BOOK_STONES + 100 - abs(ending))
+            return True, score if ending > 0 else -score if ending else 0
+        own, other = mirror(CONNECT_FOUR, own), mirror(CONNECT_FOUR, other)
+    return False, 0
+
+
+@inline
+def _code(own: Cells, other: Cells) -> int:
+    """Up each column, 10 for an own stone, 11 for another, then 0: as a signed 32-bit number."""
+    code = 0
+    for column in range(CONNECT_FOUR.columns):
+        for row in range(CONNECT_FOUR.rows):
+            cell = cell_at(CONNECT_FOUR, row, column)
+            if cell & (own | other):
+                code = code << 2 | (2 if cell & own else 3)
+        code <<= 1
+    return (code << 33) >> 32
+
+
+@inline
+def _last_up_to(book: Book, limit: int) -> int:
+    # np.searchsorted would take longer to compile than the rest of this file.
+    first, size = 0, len(book)
+    while size > 1:
+        half = size >> 1
+        first += half if book[first + half] <= limit else 0
+        size -= half
+    return book[first]

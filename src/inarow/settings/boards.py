@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from inarow.game.rules import CONNECT_FOUR, Rules, rules_of
+from inarow.players.base import check_opening
+from inarow.players.classic import check_depth
 from inarow.players.factory import make_player
-from inarow.players.limits import check_depth, check_opening, check_sims
-from inarow.players.names import parse_player
+from inarow.players.registry import check_sims, parse_player
 from inarow.settings.schema import Settings, Strict
 from inarow.support.errors import InputError
 

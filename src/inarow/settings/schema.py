@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from inarow.game.rules import name_of, rules_of
-from inarow.players.names import IMPORT_PATH, MOST_DEPTH, parse_player
+from inarow.players.registry import IMPORT_PATH, MOST_DEPTH, parse_player
 
 
 def _valid_player(name: str) -> str:

@@ -6,11 +6,10 @@ from pathlib import Path
 from inarow.data.inputs import named_code, named_models
 from inarow.data.runs import Run
 from inarow.game.rules import Rules, rules_of
-from inarow.network.find import FindModel
-from inarow.network.model import Model
+from inarow.network.model import FindModel, Model
 from inarow.players.base import Player
 from inarow.players.factory import make_player
-from inarow.players.names import parse_player
+from inarow.players.registry import parse_player
 from inarow.settings.schema import TrainingSettings
 from inarow.study.settings import AGAINST, Study
 from inarow.support.code import fingerprint

@@ -8,8 +8,8 @@ from inarow.evaluation.arena import Match, Pairs, match_result
 from inarow.evaluation.statistics import across_seeds, score_interval, within_unit
 from inarow.game.rules import Rules
 from inarow.players.base import Player
-from inarow.players.noisy import ErraticPlayer
 from inarow.study.cast import Cast
+from inarow.study.noisy import ErraticPlayer
 from inarow.study.results import Estimate, Finding
 from inarow.study.settings import AGAINST, Figure, Terms
 from inarow.support.jobs import Job, Runner, run_groups

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from inarow.game.rules import Rules, reading_order
-from inarow.network.tensorflow import keras
+from inarow.network.architecture import keras
 
 
 def policy(rules: Rules, layers: list[int]) -> keras.Model:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from inarow.players.names import parse_player
+from inarow.players.registry import parse_player
 from inarow.settings.params import describe_problem, merged, read_yaml, with_whole_methods
 from inarow.settings.schema import (
     BoardName,

@@ -13,7 +13,7 @@ from inarow.evaluation.exam_files import read_exam, write_exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.evaluation.scoring import model_player, play_matches
 from inarow.game.rules import Rules, rules_of
-from inarow.network.find import FindModel
+from inarow.network.model import FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.search.solver import has_solver

@@ -14,8 +14,8 @@ from inarow.game.notation import move_names, parse_position, position_of_board
 from inarow.game.positions import Positions
 from inarow.game.rules import Rules, rules_of
 from inarow.network.model import Model, read_card
-from inarow.players.names import SIMS
 from inarow.players.net import net_player
+from inarow.players.registry import SIMS
 from inarow.support.errors import InputError
 
 # For each request.

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from inarow.network.find import CHAMPION
-from inarow.network.model import read_card
+from inarow.network.model import CHAMPION, read_card
 from inarow.support.errors import InputError, redact
 
 

@@ -10,7 +10,7 @@ import mlflow
 import pandas as pd
 
 from inarow.game.rules import rules_of
-from inarow.network.model import read_card
+from inarow.network.model import Card, read_card, study_modules
 from inarow.support.code import source_files
 from inarow.tracking import answers
 from inarow.tracking.runs import Tracker
@@ -48,7 +48,7 @@ def register(tracker: Tracker, folder: Path, run_id: str) -> str:
         logged = mlflow.pyfunc.log_model(
             name=card.method,
             python_model=str(PACKAGE / "tracking" / "served.py"),
-            artifacts={"model": str(folder), "code": str(_copy_code(Path(drafts, "code")))},
+            artifacts={"model": str(folder), "code": str(_copy_code(card, Path(drafts, "code")))},
             signature=answers.signature(rules_of(card.game)),
             pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
         )
@@ -65,9 +65,10 @@ def register(tracker: Tracker, folder: Path, run_id: str) -> str:
     return str(created.version)
 
 
-def _copy_code(folder: Path) -> Path:
+def _copy_code(card: Card, folder: Path) -> Path:
     """Copies just the modules that answering imports."""
-    for file in source_files(answers.__name__).values():
+    modules = answers.__name__, *study_modules(card)
+    for file in {file for module in modules for file in source_files(module).values()}:
         copy = folder / file.relative_to(PACKAGE.parent)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)

@@ -17,8 +17,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from inarow.game.rules import Rules
-from inarow.network.find import find_model
-from inarow.network.model import CARD
+from inarow.network.model import CARD, find_model
 from inarow.support.errors import InputError
 from inarow.support.files import drafting
 from inarow.support.project import project_root

@@ -80,7 +80,7 @@ def _value_targets(games: Games, hindsight: float) -> NDArray[np.float32]:
     return targets
 
 
-class Replay:
+class ReplayBuffer:
     def __init__(self, rules: Rules, capacity: int, window: float) -> None:
         """`window` is the share of all examples so far that count as new enough."""
         self._capacity, self._window, self.added = capacity, window, 0
@@ -102,6 +102,6 @@ class Replay:
         return take_rows(self._ring, places)
 
 
-def replay_for(rules: Rules, settings: TrainingSettings) -> Replay:
+def replay_for(rules: Rules, settings: TrainingSettings) -> ReplayBuffer:
     # Stored games do not get better, so the old ones stay as useful as the new.
-    return Replay(rules, settings.memory, 1.0 if settings.dataset else settings.window)
+    return ReplayBuffer(rules, settings.memory, 1.0 if settings.dataset else settings.window)

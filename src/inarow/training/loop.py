@@ -23,8 +23,7 @@ from inarow.data.runs import Generation, History, Origin, Run, dataset_folder
 from inarow.evaluation.arena import Match
 from inarow.game.rules import Rules, name_of
 from inarow.network import features
-from inarow.network.find import FindModel, find_model
-from inarow.network.model import Card, Model, Parent, read_card
+from inarow.network.model import Card, FindModel, Model, Parent, find_model, read_card
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
 from inarow.settings.schema import TrainingSettings
@@ -33,7 +32,7 @@ from inarow.support.files import drafting, write_whole
 from inarow.support.jobs import CPU_CLOCK, Job, Runner, progress_bar, run_in_threads
 from inarow.support.tables import join_rows
 from inarow.training.examples import win_shares
-from inarow.training.learner import LEARNERS, Learner
+from inarow.training.learner import Learner, make_learner
 from inarow.training.sources import PlayedGames, Source, StoredGames
 
 # Shares of the run: dense at the start, where strength climbs, and at the end, where methods meet.
@@ -74,7 +73,7 @@ def train(
         source = StoredGames(rules, settings, datasets)
     source = source or PlayedGames(rules, settings, run.seed, find)
     settings = _continuing(settings, read_card(parent)) if parent else settings
-    learner = LEARNERS[settings.learner](rules, settings, run.seed)
+    learner = make_learner(rules, settings, run.seed)
     seen, clock = _GamesSeen(rules), _Clock()
     history = History(
         method=run.method,

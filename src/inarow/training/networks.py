@@ -7,14 +7,11 @@ from numpy.typing import NDArray
 
 from inarow.game.positions import Floats, Positions, to_boards
 from inarow.game.rules import Rules
-from inarow.network.architecture import build_network
+from inarow.network.architecture import FAST_FLOAT, build_network, keras, tf
 from inarow.network.conversion import OUTPUTS, BlankGraph
-from inarow.network.export import quick_network
-from inarow.network.features import SECOND_TO_MOVE, encode, policies_as_seen
-from inarow.network.graph import board_graph
-from inarow.network.inference import BoardNetwork
-from inarow.network.tensorflow import FAST_FLOAT, keras, tf
-from inarow.search.guided import Evaluate
+from inarow.network.features import SECOND_TO_MOVE, BoardNetwork, encode, policies_as_seen
+from inarow.network.graph import board_graph, quick_network
+from inarow.search.puct import Evaluate
 from inarow.settings.schema import TrainingSettings
 from inarow.support.code import load_plugin
 from inarow.support.errors import InputError

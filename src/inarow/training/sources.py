@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
@@ -13,13 +14,12 @@ from inarow.data.games import Games
 from inarow.data.play import play_games, shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, dataset_folder
 from inarow.game.rules import Rules
-from inarow.network.find import FindModel
+from inarow.network.model import STUDY_PLAYOUTS, FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import PolicyPlayer, SearchPlayer
-from inarow.players.noisy import PlayoutPlayer
-from inarow.search.guided import Evaluate, Search
-from inarow.search.memory import new_memory
+from inarow.search.puct import Evaluate, SearchSettings
+from inarow.search.tree import new_cache
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import Job
 
@@ -50,8 +50,8 @@ class Source(Protocol):
 def searcher(rules: Rules, settings: TrainingSettings, evaluate: Evaluate) -> Player:
     if settings.sims == 0:
         return PolicyPlayer(rules, evaluate)
-    search = Search(settings.sims, settings.exploration, temperature=1.0)
-    memory = new_memory(rules, MEMORY_BITS)
+    search = SearchSettings(settings.sims, settings.exploration, temperature=1.0)
+    memory = new_cache(rules, MEMORY_BITS)
     return SearchPlayer(
         rules, evaluate, search, memory, settings.prior_weight, settings.mean_weight
     )
@@ -91,7 +91,8 @@ class PlayedGames:
     def _play(self, make: MakePlayer, size: int, part: int) -> Games:
         rules, settings, player = self._rules, self._settings, make()
         if settings.playouts:
-            player = PlayoutPlayer(rules, player, settings.playouts, settings.random_moves)
+            playing_out = import_module(STUDY_PLAYOUTS).PlayoutPlayer
+            player = playing_out(rules, player, settings.playouts, settings.random_moves)
         rng = np.random.default_rng([self._seed, part])
         return play_games(rules, player, self._opponent, settings, size, rng)
 

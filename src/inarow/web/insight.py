@@ -8,11 +8,11 @@ from inarow.network.model import Model
 from inarow.players.base import Player
 from inarow.players.casual import ask, quick_depths
 from inarow.players.factory import make_player
-from inarow.players.names import SIMS
 from inarow.players.net import net_player
-from inarow.search.guided import Search, search
-from inarow.search.memory import new_memory
+from inarow.players.registry import SIMS
+from inarow.search.puct import SearchSettings, search
 from inarow.search.solver import has_solver
+from inarow.search.tree import new_cache
 from inarow.support.errors import InputError
 from inarow.web.views import Json
 
@@ -68,7 +68,7 @@ def review(transcript: Board, model: Model | None, rng: np.random.Generator) -> 
 def _search_values(model: Model, position: Positions) -> Floats:
     """The mean outcome below each move, or NaN if the search never looked at it."""
     rules = model.rules
-    found = search(rules, Search(SIMS), model.evaluate, new_memory(rules, 0), position)
+    found = search(rules, SearchSettings(SIMS), model.evaluate, new_cache(rules, 0), position)
     wins_at_once = found.means == 1  # which needs no visit
     return np.where((found.visits > 0) | wins_at_once, found.means, np.nan)[0]
 

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inarow.game.rules import Rules, name_of
-from inarow.network.find import CHAMPION, find_model
-from inarow.network.model import CARD, Card, Model, read_card
+from inarow.network.model import CARD, CHAMPION, Card, Model, find_model, read_card
 from inarow.players.base import Player
 from inarow.players.casual import Seat, has_champion, quick_depths
 from inarow.players.factory import make_player
-from inarow.players.names import SIMS
 from inarow.players.net import net_player
+from inarow.players.registry import SIMS
 from inarow.search.solver import has_solver
 from inarow.support.errors import InputError
 from inarow.support.project import project_root

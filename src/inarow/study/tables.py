@@ -4,6 +4,9 @@ A table files a position under itself, or under its pattern: a few counts, such 
 threats on odd and on even rows, that many positions share.
 """
 
+import io
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +14,34 @@ from numpy.typing import NDArray
 
 from inarow.game.bitboards import (
     completing_cells,
+    has_line,
     mirror,
     playable,
     position_key,
     safe_moves,
     winning_moves,
 )
-from inarow.game.bits import Cells, CellSets, count, load
-from inarow.game.positions import Floats, Positions, stones_of
+from inarow.game.bits import Cells, CellSets, count, load, scramble
+from inarow.game.positions import (
+    LOST,
+    Floats,
+    Positions,
+    Seeds,
+    after,
+    legal_moves,
+    states,
+    stones_of,
+)
 from inarow.game.rules import Rules, cell_sets, line_cells, reading_order
+from inarow.network.model import TableModel
+from inarow.players.classic import MctsPlayer
+from inarow.search import rollouts
+from inarow.support.errors import InputError
 from inarow.support.jit import inline, kernel
 
+PATTERN_TABLE = "pattern_table"  # the `learner` whose keys are patterns
+ENTRY = np.dtype([("key", "<i8"), ("outcomes", "<i8", 3)])
+PATTERN_EXPLORATION = 0.6  # a pattern's mean varies less than a rollout does
 LEAST_GAMES = 8  # a pattern seen less often says less than a rollout does
 PHASES = 4
 WIN_NOW, LOSS_NEXT, FULL = -1, -2, -3  # patterns of which nothing else matters
@@ -140,3 +160,77 @@ def _leads(rules: Rules, lines: CellSets, own: Cells, other: Cells) -> tuple[int
 @inline
 def _grade(lead: int, step: int, most: int) -> int:
     return most + max(-most, min((lead + step // 2) // step, most))
+
+
+def pack(counts: Counts) -> bytes:
+    entries, file = np.empty(len(counts.keys), ENTRY), io.BytesIO()
+    entries["key"], entries["outcomes"] = counts
+    np.save(file, entries)
+    return file.getvalue()
+
+
+def unpack(content: bytes) -> Counts:
+    try:
+        entries = np.load(io.BytesIO(content))
+        return Counts(entries["key"].copy(), entries["outcomes"].copy())
+    except (ValueError, IndexError, EOFError) as error:
+        raise InputError(f"the model's table is damaged: {error}") from error
+
+
+def _evaluate(rules: Rules, table: Table, positions: Positions) -> tuple[Floats, Floats]:
+    """As a network would: each move's logit is its value. What is not known counts as a draw."""
+    logits = np.zeros((len(positions), rules.moves), np.float32)
+    rows, moves = np.nonzero(legal_moves(rules, positions))
+    children = after(rules, positions[rows], np.ascontiguousarray(moves))
+    stored = np.nan_to_num(-values_of(rules, table, children))
+    logits[rows, moves] = np.where(states(rules, children) == LOST, 1, stored)
+    return logits, np.nan_to_num(values_of(rules, table, positions))
+
+
+def load_table(rules: Rules, learner: str, content: bytes) -> TableModel:
+    table = table_of(rules, learner == PATTERN_TABLE, unpack(content))
+    player = partial(TablePlayer, rules, table=table)
+    return TableModel(partial(_evaluate, rules, table), player)
+
+
+@dataclass(frozen=True)
+class TablePlayer(MctsPlayer):
+    """Rolls out only from the positions that the table does not know."""
+
+    table: Table
+
+    def statistics(self, positions: Positions, seeds: Seeds) -> tuple[Floats, Floats]:
+        search = partial(_search_each, self.table)
+        return rollouts.root_statistics(self.rules, positions, seeds, self.sims, search)
+
+
+@kernel
+def _search_each(
+    table: Table,
+    rules: Rules,
+    positions: Positions,
+    seeds: Seeds,
+    sims: int,
+    nodes: np.ndarray,
+    path: np.ndarray,
+    visits: np.ndarray,
+    means: np.ndarray,
+) -> None:
+    safe_only = table.by_pattern  # trying each blunder once would swamp values as fine as theirs
+    exploration = PATTERN_EXPLORATION if table.by_pattern else rollouts.EXPLORATION
+    for i in range(len(positions)):
+        (own, other), seed = stones_of(positions, i), seeds[i]
+        size = rollouts.add_root(rules, nodes, own, other, safe_only)
+        for _ in range(sims):
+            seed = scramble(seed)
+            leaf = rollouts.descend(rules, nodes, path, size, own, other, seed, safe_only)
+            size, depth, mover, waiter = leaf
+            outcome = _outcome(rules, table, mover, waiter, seed)
+            rollouts.back_up(nodes, path, depth, -outcome, exploration)
+        rollouts.read_root(nodes, visits[i], means[i])
+
+
+@inline
+def _outcome(rules: Rules, table: Table, own: Cells, other: Cells, seed: int) -> float:
+    stored = np.nan if has_line(rules, other) else look_up(rules, table, own, other)
+    return rollouts.rollout(rules, own, other, seed) if np.isnan(stored) else stored

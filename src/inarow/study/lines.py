@@ -1,36 +1,40 @@
-"""Minimax over a line scorer's five best moves, with alpha-beta pruning.
+"""How a line network plays: from a table of its answers for every window, which is also its file.
 
-It knows only this of the rules: a side that can win does, and else must block the other's win.
-Such a block uses up no depth.
+Its search is minimax over the five best moves, with alpha-beta pruning. It knows only this of the
+rules: a side that can win does, and else must block the other's win. Such a block uses up no depth.
 """
 
+import io
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.positions import Floats, Positions
+from inarow.game.positions import Floats, Positions, Seeds
 from inarow.game.rules import Rules
-from inarow.search.line_board import (
-    MOVER,
-    WAITER,
-    Board,
-    change_cell,
-    count_cell,
-    is_playable,
-    winning_cell,
-)
+from inarow.network.model import TableModel
+from inarow.players.base import Choices, choose_best
+from inarow.players.registry import check_sims
 from inarow.search.windows import (
+    BLOCKED,
     DIRECTIONS,
     NO_CELL,
+    OWN,
     Grid,
+    all_windows,
     by_move,
+    check_windows,
     grid_of,
     view_of,
     winning_windows,
 )
+from inarow.support.errors import InputError
 from inarow.support.jit import inline, kernel
 
+LINE_NETWORK = "line_network"  # the one that learns from games alone, and adds up its directions
+MOVER, WAITER, WINS = range(3)  # the columns of a board's `gains` and `totals`
 WIDTH = 5
 WIN = 1000.0  # less the plies that it takes; no other value is more than half of it
 UNSEEN = -WIN  # the score of a move that is not among the five
@@ -50,6 +54,15 @@ class LineScorer(NamedTuple):
     scores: Floats  # towards a move in the window's cell
     worths: Floats  # towards the position's value, before tanh, while the cell is empty
     adds_up: bool  # whether a cell's score is the sum of its directions', or only the highest
+
+
+class Board(NamedTuple):
+    """A stone changes few windows, so sums are kept up to date. Side 0 moves at the root."""
+
+    empty: NDArray[np.bool_]  # (cells,)
+    codes: NDArray[np.uint16]  # (sides, directions, cells); stale while a cell is taken
+    gains: NDArray[np.float64]  # (codes, 3) a window's two worths, and whether it wins
+    totals: NDArray[np.float64]  # (sides, 3) the gains of all empty cells
 
 
 def evaluate_lines(rules: Rules, scorer: LineScorer, positions: Positions) -> tuple[Floats, Floats]:
@@ -164,3 +177,82 @@ def _cell_score(scorer: LineScorer, board: Board, side: int, cell: int) -> float
         score = scorer.scores[MOVER, own] + scorer.scores[WAITER, other]
         total, highest = total + score, max(highest, score)
     return total if scorer.adds_up else highest  # type: ignore[return-value]
+
+
+@inline
+def winning_cell(grid: Grid, board: Board, side: int) -> int:
+    for cell in range(len(board.empty) if board.totals[side, WINS] else 0):
+        for direction in range(len(DIRECTIONS)):
+            wins = board.gains[board.codes[side, direction, cell], WINS]
+            if wins and is_playable(grid, board, cell):
+                return cell
+    return NO_CELL
+
+
+@inline
+def is_playable(grid: Grid, board: Board, cell: int) -> bool:
+    return board.empty[cell] and (grid.below[cell] == NO_CELL or not board.empty[grid.below[cell]])
+
+
+@inline
+def change_cell(grid: Grid, board: Board, cell: int, mover: int, sign: int) -> None:
+    """With a sign of 1 puts down a stone, and with -1 takes back the newest."""
+    board.empty[cell] = sign < 0
+    count_cell(board, cell, -sign)
+    for direction in range(len(DIRECTIONS)):
+        for place in range(len(grid.weights)):
+            near = grid.around[cell, direction, place]
+            if near == NO_CELL or not board.empty[near]:
+                continue
+            for side in range(2):
+                old = board.codes[side, direction, near]
+                new = np.uint16(
+                    old + sign * (OWN if side == mover else BLOCKED) * grid.weights[place]
+                )
+                board.codes[side, direction, near] = new
+                for column in range(3):
+                    board.totals[side, column] += (
+                        board.gains[new, column] - board.gains[old, column]
+                    )
+
+
+@inline
+def count_cell(board: Board, cell: int, sign: int) -> None:
+    for side in range(2):
+        for direction in range(len(DIRECTIONS)):
+            code = board.codes[side, direction, cell]
+            for column in range(3):
+                board.totals[side, column] += sign * board.gains[code, column]
+
+
+@dataclass(frozen=True)
+class LinePlayer:
+    """Scores are values before tanh. A win in n plies is 1,000 - n, and a loss the negative."""
+
+    rules: Rules
+    scorer: LineScorer
+    sims: int
+
+    def __post_init__(self) -> None:
+        check_sims(self.rules, self.sims)
+
+    def choose(self, positions: Positions, seeds: Seeds) -> Choices:
+        scores = move_scores(self.rules, self.scorer, positions, self.sims)
+        return choose_best(scores, seeds, np.tanh(np.nanmax(scores, axis=1)))
+
+
+def pack_lines(scorer: LineScorer) -> bytes:
+    file = io.BytesIO()
+    np.save(file, np.array([scorer.scores, scorer.worths], "<f4"))
+    return file.getvalue()
+
+
+def load_table(rules: Rules, learner: str, content: bytes) -> TableModel:
+    check_windows(rules)
+    try:
+        tables = np.load(io.BytesIO(content)).reshape(2, 2, len(all_windows(rules.k)))
+        scores, worths = np.asarray_chkfinite(tables, np.float32)
+    except (ValueError, TypeError, EOFError) as error:
+        raise InputError(f"the model's table is damaged: {error}") from error
+    scorer = LineScorer(scores, worths, learner == LINE_NETWORK)
+    return TableModel(partial(evaluate_lines, rules, scorer), partial(LinePlayer, rules, scorer))

@@ -4,8 +4,8 @@ import pytest
 from inarow.game.notation import format_moves, parse_position
 from inarow.game.positions import LOST, ONGOING, after, legal_moves, states, to_boards
 from inarow.game.rules import rules_of
-from inarow.search.line_search import UNSEEN, WIDTH, WIN, LineScorer, evaluate_lines, move_scores
 from inarow.search.windows import DIRECTIONS, all_windows, open_spans, view_of
+from inarow.study.lines import UNSEEN, WIDTH, WIN, LineScorer, evaluate_lines, move_scores
 
 FIVE = rules_of("five_in_a_row")
 BOARDS = ["five_in_a_row", "connect4"]

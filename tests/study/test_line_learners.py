@@ -11,10 +11,9 @@ from inarow.game.positions import legal_moves
 from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.network.model import Model, read_card
 from inarow.settings.schema import TrainingSettings
+from inarow.study.learners import LEARNERS, LINE_SETS
 from inarow.support.errors import InputError
 from inarow.training.examples import Examples
-from inarow.training.learner import LEARNERS
-from inarow.training.line_sets import LINE_SETS
 
 FIVE = rules_of("five_in_a_row")
 

@@ -11,11 +11,10 @@ from inarow.data.runs import Run
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.network.model import TABLE, Model, read_card
-from inarow.network.table import unpack
 from inarow.players.factory import make_player
-from inarow.search.outcomes import values_of
+from inarow.study.learners import TableLearner
+from inarow.study.tables import unpack, values_of
 from inarow.support.errors import InputError
-from inarow.training.table_learner import TableLearner
 
 RULES = CONNECT_FOUR
 
@@ -80,5 +79,8 @@ def test_a_table_is_a_model_like_any_other(train, settings, run, tmp_path):
         Model(model, rules_of("tictactoe"))
     further = train(tmp_path, settings.model_copy(update={"init_from": str(model)}), seed=2).run
     assert read_card(further.checkpoint(0)).sha256 == read_card(model).sha256
-    sizes = [len(Model(folder, RULES).table.keys) for folder in (model, further.final_model())]
+    sizes = [
+        len(Model(folder, RULES).table.player(1).table.keys)
+        for folder in (model, further.final_model())
+    ]
     assert sizes[0] < sizes[1]

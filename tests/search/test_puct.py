@@ -5,10 +5,10 @@ from inarow.game.bitboards import winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, legal_moves, states, to_boards
 from inarow.game.rules import CONNECT_FOUR
+from inarow.players.classic import PerfectPlayer
 from inarow.players.net import SearchPlayer
-from inarow.players.perfect import PerfectPlayer
-from inarow.search.guided import SLOTS, Search, search
-from inarow.search.memory import new_memory
+from inarow.search.puct import SLOTS, SearchSettings, search
+from inarow.search.tree import new_cache
 
 RULES = CONNECT_FOUR
 WEIGHTS = np.random.default_rng(0).integers(-8, 9, (42, 8)).astype(np.float32) / 32
@@ -27,19 +27,19 @@ class Arbitrary:
 
 
 def settings(sims):
-    return Search(sims, exploration=1.5, caution=0.2, temperature=1.0)
+    return SearchSettings(sims, c_puct=1.5, fpu_reduction=0.2, temperature=1.0)
 
 
-def memory(bits=0):
-    return new_memory(RULES, bits)
+def cache(bits=0):
+    return new_cache(RULES, bits)
 
 
 def outcomes(positions):
     return PerfectPlayer(RULES, exact=False).choose(positions, np.arange(len(positions))).scores
 
 
-def assert_same(findings, expected):
-    for field, expected_field in zip(findings, expected, strict=True):
+def assert_same(stats, expected):
+    for field, expected_field in zip(stats, expected, strict=True):
         np.testing.assert_array_equal(field, expected_field)
 
 
@@ -48,7 +48,7 @@ def test_evaluates_at_most_sims_positions(sims, random_positions):
     counts = []
     for position in random_positions(60):
         network = Arbitrary()
-        search(RULES, settings(sims), network, memory(), position[None])
+        search(RULES, settings(sims), network, cache(), position[None])
         counts.append(len(network.seen))
     assert max(counts) == sims
 
@@ -56,7 +56,7 @@ def test_evaluates_at_most_sims_positions(sims, random_positions):
 def test_evaluates_only_unfinished_positions_and_each_once(random_positions):
     for position in random_positions(20, range(4, 30)):
         network = Arbitrary()
-        search(RULES, settings(200), network, memory(), position[None])
+        search(RULES, settings(200), network, cache(), position[None])
         seen = np.array(network.seen, np.int64).reshape(-1, 2)
         assert len(np.unique(seen, axis=0)) == len(seen)
         assert (states(RULES, seen) == ONGOING).all()
@@ -67,7 +67,7 @@ def test_proofs_agree_with_the_solver(sims, random_positions):
     positions = random_positions(600, range(20, 42))
     # With a win in one at hand, the other moves are not looked at.
     positions = positions[[not winning_moves(RULES, *position) for position in positions]]
-    found = search(RULES, settings(sims), Arbitrary(), memory(), positions)
+    found = search(RULES, settings(sims), Arbitrary(), cache(), positions)
     proven = found.proven & legal_moves(RULES, positions)
     np.testing.assert_array_equal(found.means[proven], outcomes(positions)[proven])
     assert set(found.means[proven]) == {-1, 0, 1}
@@ -81,7 +81,7 @@ def test_plays_endgames_perfectly_with_a_useless_network(random_positions):
 
 
 def test_proves_a_double_threat():
-    found = search(RULES, settings(50), Arbitrary(), memory(), parse_position(RULES, "3344")[None])
+    found = search(RULES, settings(50), Arbitrary(), cache(), parse_position(RULES, "3344")[None])
     won = np.flatnonzero(found.proven[0] & (found.means[0] == 1))
     assert len(won)
     assert set(won) <= {1, 4}
@@ -93,21 +93,21 @@ def test_follows_the_value_from_the_movers_side():
         return np.zeros((len(positions), 7), np.float32), values.astype(np.float32)
 
     positions = np.array([parse_position(RULES, moves) for moves in ("", "4")])
-    found = search(RULES, settings(60), likes_the_first_cell, memory(), positions)
+    found = search(RULES, settings(60), likes_the_first_cell, cache(), positions)
     assert found.visits.argmax(axis=1).tolist() == [0, 0]
     assert (found.means[:, 0] > 0.5).all()
 
 
 @pytest.mark.parametrize("bits", [1, 6, 16])
-def test_memory_never_changes_a_result(bits, random_positions):
-    positions, kept = random_positions(200), memory(bits)
-    expected = search(RULES, settings(40), Arbitrary(), memory(), positions)
+def test_the_cache_never_changes_a_result(bits, random_positions):
+    positions, kept = random_positions(200), cache(bits)
+    expected = search(RULES, settings(40), Arbitrary(), cache(), positions)
     for _ in range(2):
         assert_same(search(RULES, settings(40), Arbitrary(), kept, positions), expected)
 
 
-def test_memory_saves_evaluations(random_positions):
-    positions, kept, first, second = random_positions(20), memory(16), Arbitrary(), Arbitrary()
+def test_the_cache_saves_evaluations(random_positions):
+    positions, kept, first, second = random_positions(20), cache(16), Arbitrary(), Arbitrary()
     search(RULES, settings(40), first, kept, positions)
     search(RULES, settings(40), second, kept, positions)
     assert len(second.seen) < len(first.seen) / 10
@@ -115,6 +115,6 @@ def test_memory_saves_evaluations(random_positions):
 
 def test_a_reused_slot_keeps_nothing_of_its_last_tree(random_positions):
     positions = random_positions(3 * SLOTS)
-    together = search(RULES, settings(20), Arbitrary(), memory(), positions)
-    alone = search(RULES, settings(20), Arbitrary(), memory(), positions[-50:])
+    together = search(RULES, settings(20), Arbitrary(), cache(), positions)
+    alone = search(RULES, settings(20), Arbitrary(), cache(), positions[-50:])
     assert_same([field[-50:] for field in together], alone)
