@@ -8,11 +8,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from inarow.data.runs import Generation, Run
-from inarow.study.cast import Cast
-from inarow.study.measure import measure
-from inarow.study.results import Results
+from inarow.game.rules import rules_of
+from inarow.study.measure import measure, study_runs
+from inarow.study.results import Results, describe
 from inarow.study.settings import Study
-from inarow.study.text import describe
 from inarow.support.files import untracked_folder, write_whole
 from inarow.support.jobs import Job, Runner, progress_bar, run_in_threads
 from inarow.support.project import project_root
@@ -28,14 +27,14 @@ TASK_SECONDS = 2
 def run_study(study: Study) -> Results:
     home = Path(os.path.relpath(project_root() / STUDY_RUNS))
     folder = home / study.name
-    cast, file = Cast(study, folder, locate_model), folder / "results.json"
+    by_method, file = study_runs(study, folder, locate_model), folder / "results.json"
 
     def body(runner: Runner) -> None:
         tracker = Tracker(study.game, study.name)
-        for runs in cast.runs.values():
+        for runs in by_method.values():
             for run in runs:
-                _train(cast, run, tracker, runner)
-        results = measure(cast, runner, folder)
+                _train(study, run, tracker, runner)
+        results = measure(study, by_method, locate_model, runner, folder)
         write_whole(file, results.model_dump_json(indent=1).encode())
         with reaching_mlflow():
             log_results(tracker, results.figures(), describe(results), [file, *results.plots])
@@ -45,12 +44,12 @@ def run_study(study: Study) -> Results:
         return Results.model_validate_json(file.read_bytes())
 
 
-def _train(cast: Cast, run: Run, tracker: Tracker, runner: Runner) -> None:
-    title, settings = f"{run.method}, seed {run.seed}", cast.study.methods[run.method]
+def _train(study: Study, run: Run, tracker: Tracker, runner: Runner) -> None:
+    title, settings = f"{run.method}, seed {run.seed}", study.methods[run.method]
     if not run.history_file.exists():
         from inarow.training.recording import RecordedTraining
 
-        training = RecordedTraining(cast.rules, settings, run, cast.find)
+        training = RecordedTraining(rules_of(study.game), settings, run, locate_model)
         generations = _in_tasks(f"train {title}", training.generations(run_in_threads), runner)
     elif not tracker.find(identity_of(run)):
         generations = iter(run.history().generations)

@@ -19,11 +19,11 @@ from ruamel.yaml import YAML
 
 from inarow.cli.main import main
 from inarow.network.model import read_card
-from inarow.promotion import floors
+from inarow.promotion import gate
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "champion/connect4"
-remembered_exam = cache(floors.make_exam)
+remembered_exam = cache(gate.make_exam)
 PARAMS = """
 methods: {self_play: {}}
 promotion:
@@ -160,8 +160,8 @@ def mirrored_champions(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def quick_and_apart(monkeypatch):
-    monkeypatch.setattr(floors, "make_exam", remembered_exam)
-    monkeypatch.setattr(floors, "TIMED_MOVES", 1)
+    monkeypatch.setattr(gate, "make_exam", remembered_exam)
+    monkeypatch.setattr(gate, "TIMED_MOVES", 1)
     for name in ("MLFLOW_TRACKING_URI", "DVC_ROOT"):
         monkeypatch.delenv(name, raising=False)
 

@@ -23,8 +23,12 @@ def truncate(file):
     os.truncate(file, file.stat().st_size // 2)
 
 
-def link(file):
-    file.symlink_to(file.rename(file.with_name("elsewhere")))
+def link_to(target):
+    def relink(file):
+        file.unlink()
+        file.symlink_to(target)
+
+    return relink
 
 
 def pipe(file):
@@ -39,7 +43,9 @@ def pipe(file):
         ("model.weights.h5", lambda f: f.write_text("x"), "weights.h5 is truncated or altered"),
         ("model.json", truncate, "model.json is damaged"),
         ("model.onnx", os.unlink, "not a model folder: model.onnx"),
-        ("model.onnx", link, "must be a plain file"),
+        ("model.onnx", link_to(os.devnull), "must be a plain file"),
+        ("model.onnx", link_to("."), "must be a plain file"),
+        ("model.onnx", link_to("nowhere"), "not a model folder: model.onnx"),
         ("model.json", pipe, "must be a plain file"),
         ("model.onnx", lambda f: os.truncate(f, MOST_FILE_BYTES + 1), "larger than the limit"),
     ],

@@ -1,4 +1,6 @@
 import json
+import os
+import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -87,6 +89,42 @@ def test_a_line_of_ones_own_rolls_back_step_by_step_without_git(project, models)
         assert project.holds(models[name])
     assert project.promote("--rollback").status == 2
     assert "a former champion needs only the floors" in project.promote(models["best"]).out
+
+
+def test_no_replaced_champion_is_lost(project, models):
+    def contents(folder):
+        return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+    replaced = []
+    for name in ("weak", "best", "good", "weak", "weak"):
+        (project.champion / "notes.txt").write_text(f"note {len(replaced)}")
+        replaced.append(contents(project.champion))
+        assert project.promote(models[name], "--new-line").status == 0
+    former = project.folder / ".promotion/former"
+    kept = sorted(map(contents, former.iterdir()), key=lambda files: files["notes.txt"])
+    assert kept == replaced
+    assert contents(former / read_card(models["good"]).sha256) == replaced[3]
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_model_of_links_to_a_cache_is_installed_as_files(project, models, tmp_path, link):
+    model = shutil.copytree(models["weak"], tmp_path / "model", copy_function=link)
+    assert project.promote(model, "--new-line").status == 0
+    assert project.holds(models["weak"])
+    assert all(not f.is_symlink() and f.stat().st_nlink == 1 for f in project.champion.iterdir())
+
+
+def test_the_matches_go_to_the_given_runner_and_can_be_sent_away(project, models):
+    names = []
+
+    def runner(jobs):
+        names.extend(job.name for job in jobs)
+        return (pickle.loads(pickle.dumps(job.work))() for job in jobs)
+
+    settings = load_settings(project.folder / "params.yaml").promotion
+    assert Champions(project.folder, settings, True, runner).promote(models["best"]).passed
+    assert {"score against random, sims=2", "mistake rate, sims=0"} < set(names)
+    assert names[-1] == "against the champion"
 
 
 def test_a_fresh_clone_rolls_back_from_git_if_the_floors_allow(project, models, tmp_path):

@@ -1,8 +1,8 @@
 import pytest
 
+from inarow.game.rules import rules_of
 from inarow.network.model import find_model
-from inarow.study.cast import Cast
-from inarow.study.measure import measure
+from inarow.study.measure import measure, study_runs
 from inarow.study.settings import find_study, load_study
 from inarow.support.jobs import run_in_threads
 
@@ -20,10 +20,11 @@ def run_small(tmp_path):
             "figures": [f.model_copy(update={"games": games}) for f in study.figures],
             "races": [race.model_copy(update={"games": 20}) for race in study.races],
         }
-        cast = Cast(study.model_copy(update=small), tmp_path, find_model)
-        for method, (seed,) in cast.runs.items():
-            train(cast.rules, cast.study.methods[method], seed)
-        results = measure(cast, run_in_threads, tmp_path)
+        study = study.model_copy(update=small)
+        runs = study_runs(study, tmp_path, find_model)
+        for method, (seed,) in runs.items():
+            train(rules_of(study.game), study.methods[method], seed)
+        results = measure(study, runs, find_model, run_in_threads, tmp_path)
         assert all(file.read_bytes().startswith(b"\x89PNG") for file in results.plots)
         return {finding.name: finding for finding in results.findings}
 

@@ -10,8 +10,7 @@ import pytest
 
 from inarow.cli.main import main
 from inarow.evaluation.arena import Pairs
-from inarow.study.curves import lead_of
-from inarow.study.matches import estimate
+from inarow.study.measure import estimate, lead_of
 from inarow.study.results import Estimate, Point
 from inarow.study.settings import Terms
 

@@ -1,6 +1,6 @@
+from inarow.game.rules import rules_of
 from inarow.network.model import find_model
-from inarow.study.cast import Cast
-from inarow.study.matches import measure_figures
+from inarow.study.measure import measure, study_runs
 from inarow.study.settings import Study, find_study, load_study
 from inarow.support.jobs import run_in_threads
 from inarow.training.loop import train
@@ -18,10 +18,12 @@ def test_the_study_learns_at_a_tiny_size(tmp_path):
     for figure in study["figures"]:
         figure["games"] = 60
 
-    cast = Cast(Study.model_validate(study), tmp_path, find_model)
-    for method, (run,) in cast.runs.items():
-        train(cast.rules, cast.study.methods[method], run)
-    found = {finding.name: finding for finding in measure_figures(cast, run_in_threads)}
+    study = Study.model_validate(study | {"curves": [], "races": []})
+    runs = study_runs(study, tmp_path, find_model)
+    for method, (run,) in runs.items():
+        train(rules_of(study.game), study.methods[method], run)
+    results = measure(study, runs, find_model, run_in_threads, tmp_path)
+    found = {finding.name: finding for finding in results.findings}
 
     untrained = found["The same search with an untrained scorer wins"]
     assert found["Minimax over the five best moves wins"].best.interval[0] > untrained.best.value

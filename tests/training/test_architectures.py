@@ -11,7 +11,7 @@ from inarow.game.positions import to_boards
 from inarow.game.rules import CONNECT_FOUR
 from inarow.interop.export import export_model
 from inarow.network.model import read_card
-from inarow.promotion.graph_check import check_graph
+from inarow.promotion.candidate import check_graph
 from inarow.support.code import plugin_hash
 from inarow.support.errors import InputError
 from inarow.training.networks import make_network

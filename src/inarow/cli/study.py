@@ -18,7 +18,7 @@ def run(given: Namespace) -> None:
 
     study = load_study(find_study(given.name))
 
-    from inarow.study.text import describe
+    from inarow.study.results import describe
     from inarow_pipelines.study import run_study
 
     results = run_study(study)

@@ -1,25 +1,35 @@
-"""The decision itself. Nothing here writes a file."""
+"""The decision: the floors, then a match against the champion. Nothing here writes a file."""
 
 import hashlib
+import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from inarow.evaluation.arena import Match, Pairs
+from inarow.evaluation.arena import Match, Pairs, checked_choices
+from inarow.evaluation.exam import Exam, exam_result
+from inarow.evaluation.exam_making import make_exam
+from inarow.evaluation.scoring import ask_players, play_matches
 from inarow.evaluation.statistics import elo_of
+from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, states
 from inarow.game.rules import Rules, name_of
 from inarow.network.model import Model, read_card
+from inarow.players.factory import make_player
 from inarow.players.net import net_player
-from inarow.promotion import floors
+from inarow.players.registry import SIMS
 from inarow.promotion.candidate import Candidate
-from inarow.promotion.evidence import EVIDENCE, Contest, Evidence, Line, read_evidence
+from inarow.promotion.evidence import EVIDENCE, Contest, Evidence, Floor, Line, read_evidence
 from inarow.promotion.sequential import sequential_test
+from inarow.search.solver import has_solver
 from inarow.settings.schema import PromotionSettings
 from inarow.support.errors import InputError
 from inarow.support.jobs import Runner, progress_bar, run_in_threads, worker_count
 from inarow.support.tables import join_rows
 
-PAIRS_PER_JOB = 100
+JOB_SIZE = 100  # pairs of games, or positions
+FLOOR_OPENING_PLIES = 2  # few, so that on a small board the opening does not decide the game
+TIMED_MOVES = 5
 REASONS = {
     "stronger": "it is stronger than the champion",
     "not stronger": "it is not clearly stronger than the champion",
@@ -81,10 +91,10 @@ def contest(
 ) -> Contest:
     """The test reads the pairs in order, so its finding does not depend on the workers."""
     rules, workers = candidate.rules, worker_count()
-    players = candidate.player(settings.sims), net_player(champion, settings.sims)
+    players = net_player(candidate, settings.sims), net_player(champion, settings.sims)
     plies = min(settings.opening_plies, rules.cells // 3)
     match = Match(rules, *players, settings.most_games, plies, _seed(candidate, champion))
-    jobs = match.jobs("against the champion", PAIRS_PER_JOB)
+    jobs = match.jobs("against the champion", JOB_SIZE)
     played: list[Pairs] = []
     with progress_bar("against the champion", len(jobs), "jobs at most") as bar:
         for start in range(0, len(jobs), workers):
@@ -107,16 +117,82 @@ def contest(
 def _measure_floors(
     evidence: Evidence, candidate: Candidate, settings: PromotionSettings, runner: Runner
 ) -> None:
-    evidence.floors = [floors.speed_floor(candidate, settings)]
+    """The minimum thresholds that every champion must meet, whoever came before it.
+
+    Strength is measured alone and with search. Search would hide a network that has learnt
+    nothing, and a network alone never uses its values.
+    """
+    evidence.floors = [_speed_floor(candidate, settings)]
     if not evidence.floors[0].is_met:
         return  # the rest could take hours
-    evidence.floors += floors.match_floors(candidate, settings, _seed(candidate), runner)
-    if exam := floors.fresh_exam(candidate.rules, settings, _seed(candidate), runner):
-        evidence.floors += floors.exam_floors(candidate, settings, exam, runner)
-        evidence.exam_sha256 = floors.exam_hash(exam)
+    evidence.floors += _match_floors(candidate, settings, runner)
+    if has_solver(rules := candidate.rules):
+        # Solved here and now, because a stored exam could be edited or learnt by heart.
+        exam = make_exam(rules, "validation", settings.exam_positions, _seed(candidate), runner)
+        evidence.floors += _exam_floors(candidate, settings, exam, runner)
+        evidence.exam_sha256 = hashlib.sha256("\n".join(exam.moves).encode()).hexdigest()
 
 
 def _seed(*models: Model) -> int:
     """The same on every machine and every try, and unknown until training has ended."""
     hashes = "".join(model.card.sha256 for model in models)
     return int.from_bytes(hashlib.sha256(hashes.encode()).digest()[:8])
+
+
+def _speed_floor(candidate: Candidate, settings: PromotionSettings) -> Floor:
+    """In CPU time, so that a busy machine rejects nobody."""
+    rules = candidate.rules
+    player, position = net_player(candidate, SIMS), empty_boards(1, rules)
+    seeds = draw_seeds(np.random.default_rng(0), 1)
+    net_player(candidate, 2).choose(position, seeds)  # compiles the search before the clock starts
+    times: list[float] = []
+    while len(times) < TIMED_MOVES and states(rules, position)[0] == ONGOING:
+        started = time.thread_time()
+        moves = checked_choices(rules, player, position, seeds, "the candidate").moves
+        times.append(time.thread_time() - started)
+        position = after(rules, position, moves)
+    return Floor(
+        measure=f"seconds a move, sims={SIMS}",
+        value=round(float(np.mean(times)), 3),
+        bound="at most",
+        limit=settings.most_seconds,
+    )
+
+
+def _match_floors(candidate: Candidate, settings: PromotionSettings, runner: Runner) -> list[Floor]:
+    rules, terms = candidate.rules, (settings.floor_games, FLOOR_OPENING_PLIES, _seed(candidate))
+    matches, limits = {}, {}
+    for name, sims in product(settings.least_scores, (0, settings.sims)):
+        measure = f"score against {name}, sims={sims}"
+        players = net_player(candidate, sims), make_player(rules, name)
+        matches[measure], limits[measure] = (
+            [Match(rules, *players, *terms)],
+            settings.least_scores[name],
+        )
+    return [
+        Floor(
+            measure=name,
+            value=round(pairs.scores().mean(), 4),
+            bound="at least",
+            limit=limits[name],
+        )
+        for name, (pairs,) in play_matches(matches, runner, JOB_SIZE).items()
+    ]
+
+
+def _exam_floors(
+    candidate: Candidate, settings: PromotionSettings, exam: Exam, runner: Runner
+) -> list[Floor]:
+    players = {
+        f"mistake rate, sims={sims}": [net_player(candidate, sims)] for sims in (0, settings.sims)
+    }
+    answers = ask_players(candidate.rules, players, exam.positions, runner, JOB_SIZE)
+    return [
+        Floor(
+            measure=name,
+            value=round(exam_result(exam, *choices).mistake_rate, 4),
+            bound="at most",
+            limit=settings.most_mistakes,
+        )
+        for name, choices in answers.items()
+    ]

@@ -1,4 +1,4 @@
-"""Drawing a study's curves."""
+"""A study's curves: reading them from the trainings, and drawing them."""
 
 from itertools import cycle
 from pathlib import Path
@@ -6,19 +6,35 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
+from numpy.typing import NDArray
 
+from inarow.data.runs import Run
 from inarow.report.figures import COLOURS, draw_band, save, style_of
-from inarow.study.cast import Cast
-from inarow.study.curves import metric_of, span_of
 from inarow.study.results import Standings
 from inarow.study.settings import Curve
+from inarow.support.errors import InputError
 
+SPANS = 20  # a running mean covers one of so many parts of the run
 EFFORTS = {"games": "games learnt from", "cpu_seconds": "CPU seconds of training"}
 
 
-def draw_plots(cast: Cast, races: list[Standings], folder: Path) -> list[Path]:
+def metric_of(runs: list[Run], metric: str) -> NDArray[np.float64]:
+    """Shape (seeds, generations)."""
+    rows = [[g.metrics for g in run.history().generations[1:]] for run in runs]
+    if metric not in rows[0][0]:
+        raise InputError(f"{runs[0].method} has no metric {metric}, only {', '.join(rows[0][0])}")
+    return np.array([[metrics.get(metric, np.nan) for metrics in row] for row in rows])
+
+
+def span_of(generations: int) -> int:
+    return max(1, generations // SPANS)
+
+
+def draw_plots(
+    curves: list[Curve], runs: dict[str, list[Run]], races: list[Standings], folder: Path
+) -> list[Path]:
     kinds = {
-        "curve": [_training_curve(cast, curve) for curve in cast.study.curves],
+        "curve": [_training_curve(runs, curve) for curve in curves],
         "race": [_race(standings) for standings in races],
     }
     files = []
@@ -30,7 +46,7 @@ def draw_plots(cast: Cast, races: list[Standings], folder: Path) -> list[Path]:
     return files
 
 
-def _training_curve(cast: Cast, curve: Curve) -> Figure:
+def _training_curve(runs: dict[str, list[Run]], curve: Curve) -> Figure:
     """Every generation of the first seed, and each seed's running mean."""
     methods = list(filter(None, (curve.as_published, curve.best)))
     figure = Figure((10, 3.4), layout="constrained")
@@ -38,7 +54,7 @@ def _training_curve(cast: Cast, curve: Curve) -> Figure:
     for place, method in enumerate(methods, 1):
         axes = figure.add_subplot(1, len(methods), place)
         for metric, colour in zip(curve.metrics, cycle(COLOURS[2:])):
-            values = metric_of(cast.runs[method], metric)
+            values = metric_of(runs[method], metric)
             numbers, span = np.arange(values.shape[1]) + 1, span_of(values.shape[1])
             means = np.lib.stride_tricks.sliding_window_view(values, span, axis=1).mean(axis=2)
             axes.plot(numbers, values[0], color=colour, alpha=0.25, linewidth=0.6)
