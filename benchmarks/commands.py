@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 
 import inarow
-from inarow.data.own_games import import_games
 from inarow.data.play import play_games
+from inarow.data.reader import import_games
 from inarow.data.runs import Run
 from inarow.game.notation import format_moves
 from inarow.game.rules import rules_of

@@ -4,7 +4,7 @@ import json
 from functools import partial
 from pathlib import Path
 
-from inarow.data.own_games import import_games
+from inarow.data.reader import import_games
 from inarow.data.runs import OWN_GAMES, dataset_folder
 from inarow.game.rules import rules_of
 from inarow.support.files import write_whole

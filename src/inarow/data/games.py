@@ -123,4 +123,5 @@ def _fault(rules: Rules, games: Games, game: int) -> int:
             result = -1 if ply % 2 else 1
         elif not playable(rules, own, other):
             result = 0
-    return SOUND if result == games.results[game] else WRONG_RESULT
+    # A game can end before the board decides it: by resignation, on time or by agreement.
+    return SOUND if result in (UNFINISHED, games.results[game]) else WRONG_RESULT

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from inarow.data.text_files import check_size
+from inarow.data.file_formats import check_size
 from inarow.players.registry import parse_player
 from inarow.settings.schema import TrainingSettings
 from inarow.support.code import plugin_hash

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from inarow.data.text_files import COLUMN, Body, read_body
+from inarow.data.file_formats import COLUMN, Body, read_body
 from inarow.evaluation.exam import Exam
 from inarow.game.notation import move_names, parse_position, position_of_board
 from inarow.game.positions import Positions, legal_moves

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from inarow.data.games import Games
 from inarow.data.minimax_games import MinimaxShards, warm_up
-from inarow.data.own_games import import_games
+from inarow.data.reader import import_games
 from inarow.data.runs import SUMMARY, dataset_folder
 from inarow.game.rules import Rules, name_of
 from inarow.settings.schema import MinimaxGames, TrainingSettings

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from inarow.data.dataset import Tally, part_file, write_games
+from inarow.data.file_formats import COLUMN, read_body
 from inarow.data.games import POLICY_SCALE, UNFINISHED, VALUE_SCALE, Games, Kind, blank_games
 from inarow.data.play import shard_sizes
 from inarow.data.runs import SUMMARY, GamesSummary
-from inarow.data.text_files import COLUMN, read_body
 from inarow.game.notation import ending_of, parse_moves
 from inarow.game.positions import DRAWN, LOST, ONGOING
 from inarow.game.rules import Rules

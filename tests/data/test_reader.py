@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from inarow.data.games import UNFINISHED, check_games
-from inarow.data.own_games import read_own_games
+from inarow.data.reader import read_own_games
 from inarow.game.notation import format_moves
 from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.support.errors import InputError
