@@ -1,7 +1,7 @@
 # docs/settings.md explains every setting. Budgets are counts, so results do not depend on load.
 
 game: connect4 # or tictactoe, five_in_a_row, 9x7k4, 9x9k5_free: see docs/boards.md
-preset: default # or one of `presets` below, which then wins over the rest of this file
+preset: default # or one of `presets` below, for all values that you leave as they are
 seeds: [1] # list several, and the intervals cover seed-to-seed variation too
 
 # Each method is `training` with these changes. They are sized to take about the same CPU time.

@@ -27,7 +27,7 @@ SECTIONS: dict[str, type[BaseModel]] = {
 INTRODUCTION = """# Settings
 
 Every key of `params.yaml`, with the value that it has when the file leaves it out. Besides these,
-`presets` maps names to changes of any of them, and `preset` picks one.
+`presets` maps names to changes of any of them.
 """
 
 

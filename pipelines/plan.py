@@ -20,7 +20,7 @@ from inarow.data.inputs import (
 from inarow.data.runs import MODELS, RUNS, dataset_folder
 from inarow.game.rules import rules_of
 from inarow.network.model import Model
-from inarow.settings.boards import check_board_limits, scaled_to_board
+from inarow.settings.boards import check_board_limits
 from inarow.settings.params import load_settings
 from inarow.settings.schema import Settings, TrainingSettings
 from inarow.support.code import fingerprint
@@ -81,10 +81,7 @@ def _hash_models(settings: Settings, key: str, sources: list[str]) -> dict[str, 
 
 
 def plan(step: str) -> None:
-    written = load_settings()
-    settings = scaled_to_board(written)
-    if step == "stages" and settings != written:
-        print(f"The budgets are scaled to {settings.game}. `scale_to_board: false` stops that.")
+    settings = load_settings(tell=print)
     {"stages": plan_stages, "training": plan_training}[step](settings)
 
 

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
-from inarow.settings.params import load_settings
+from inarow.settings.params import changed_by_user, load_settings, merged, read_yaml, settings_of
+from inarow.settings.schema import TrainingSettings
 from inarow.support.errors import InputError
 
 BASE = """
@@ -14,6 +17,11 @@ presets:
 """
 
 
+def shipped(**changes):
+    params = read_yaml(Path(__file__).parents[1] / "params.yaml") | changes
+    return params if changes else {key: params[key] for key in params if key != "presets"}
+
+
 def load(tmp_path, text):
     (tmp_path / "params.yaml").write_bytes(text.encode())
     return load_settings(tmp_path / "params.yaml")
@@ -25,9 +33,63 @@ def test_methods_inherit_from_training(tmp_path):
     assert (deep.learning_rate, deep.games) == (0.001, 10_000)
 
 
-def test_a_preset_wins(tmp_path):
+def test_a_preset_gives_the_values_that_the_user_has_not(tmp_path):
     plain, deep = load(tmp_path, BASE.replace("default", "quick")).methods.values()
-    assert (plain.generations, plain.sims, deep.generations, deep.sims) == (2, 20, 2, 5)
+    assert (plain.generations, plain.sims, deep.generations, deep.sims) == (2, 20, 2, 50)
+
+
+def test_the_shipped_file_holds_no_change_of_the_users():
+    assert {key[:2] for key in changed_by_user(shipped())} == {("sweep", "space")}
+
+
+@pytest.mark.parametrize(
+    ("preset", "change", "generations", "seeds", "loser"),
+    [
+        ("smoke", {}, 3, [1], None),
+        ("smoke", {"training": {"generations": 5}}, 5, [1], "smoke.training.generations"),
+        ("ten_minutes", {"training": {"generations": 5}}, 5, [1], "self_play.generations"),
+        ("smoke", {"methods": {"self_play": {"generations": 64}}}, 64, [1], None),
+        ("champion_continued", {"seeds": [7]}, 70, [7], "champion_continued.seeds"),
+    ],
+)
+def test_what_the_user_sets_wins_over_a_preset(preset, change, generations, seeds, loser):
+    told = []
+    settings = settings_of(merged(shipped(preset=preset), change), tell=told.append)
+    assert (settings.methods["self_play"].generations, settings.seeds) == (generations, seeds)
+    assert [loser in line for line in told] == [True] * bool(loser)
+
+
+def test_only_counts_that_the_user_left_alone_are_scaled_to_the_board():
+    told, change = [], {"training": {"generations": 24}, "methods": {"self_play": {"games": 5000}}}
+    methods = settings_of(merged(shipped(game="gomoku"), change), tell=told.append).methods
+    assert [(one.generations, one.games) for one in methods.values()] == [
+        (24, 934),
+        (24, 934),
+        (24, 5000),
+    ]
+    assert "methods.versus_minimax has games 934" in told[1]
+    as_written = settings_of(shipped(game="gomoku", scale_to_board=False))
+    assert as_written.methods == settings_of(shipped()).methods
+
+
+def test_a_method_that_only_the_preset_has_is_refused(tmp_path):
+    text = BASE.replace("methods: {deep:", "methods: {new:")
+    assert list(load(tmp_path, text).methods) == ["plain", "deep"]
+    with pytest.raises(InputError, match=r"add `new: {}`"):
+        load(tmp_path, text.replace("default", "quick"))
+
+
+def test_a_method_shows_only_the_settings_that_it_uses():
+    settings = settings_of(shipped())
+    imitate, versus, _ = (one.in_use(settings.minimax_games) for one in settings.methods.values())
+    assert (imitate["minimax_games.stop_chance"], versus["stop_chance"]) == (0, 0.25)
+    assert not {"stop_chance", "sims", "games", "opponent"} & set(imitate)
+    assert not any(key.startswith("minimax_games") for key in versus)
+
+
+def test_settings_made_in_python_refuse_credentials_too():
+    with pytest.raises(ValueError, match="URL with credentials"):
+        TrainingSettings(opponent="net:model=ftp://ada:hunter2@host/m")
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
@@ -50,7 +112,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("plain:", "../up:", "methods.../up"),
         ("plain:", "untrained:", "methods.untrained"),
         ("plain:", "deep:", "duplicate key"),
-        ("sims: 50", "init_from: 'ftp://ada:hunter2@host/m'", "line 6 has a URL with credentials"),
+        ("sims: 50", "init_from: 'ftp://ada:hunter2@host/m'", "deep.init_from: this has a URL"),
+        ("sims: 50", r'init_from: "ftp://ada:hunter2\x40host/m"', "URL with credentials"),
     ],
 )
 def test_a_wrong_param_is_named(tmp_path, old, new, message):

@@ -12,8 +12,7 @@ from inarow.game.rules import rules_of
 from inarow.network.model import Model
 from inarow.players.classic import PerfectPlayer
 from inarow.players.net import net_player
-from inarow.settings.boards import scaled_to_board
-from inarow.settings.params import load_settings
+from inarow.settings.params import read_yaml, settings_of
 from inarow.training.loop import train
 
 TICTACTOE = rules_of("tictactoe")
@@ -59,8 +58,8 @@ def test_the_solver_agrees_with_full_minimax_over_openspiel(game, peer_game):
 @pytest.mark.slow
 def test_self_play_learns_tictactoe_with_no_mistake_in_any_position(tmp_path):
     """With the repository's own settings. The network alone shows that it is not all search."""
-    settings = load_settings(Path(__file__).parents[2] / "params.yaml")
-    settings = scaled_to_board(settings.model_copy(update={"game": "tictactoe"}))
+    params = read_yaml(Path(__file__).parents[2] / "params.yaml")
+    settings = settings_of(params | {"game": "tictactoe"})
     run = Run(tmp_path, "self_play", 1)
     train(TICTACTOE, settings.methods["self_play"], run)
 

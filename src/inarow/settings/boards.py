@@ -19,27 +19,37 @@ MINIMAX_GAMES = {"games": (3, 200)}
 EVALUATION = {"games": (1.5, 20), "verdict_games": (1, 100)}
 
 
-def scaled_to_board(settings: Settings) -> Settings:
-    """A smaller board has less to learn, and on a larger one every game costs more."""
+def scaled_to_board(
+    settings: Settings, is_the_users: Callable[..., bool], tell: Callable[[str], object]
+) -> Settings:
+    """A smaller board has less to learn, and on a larger one every game costs more.
+
+    `is_the_users` takes the path to a count, and says whether that must stay as it is.
+    """
     ratio = rules_of(settings.game).cells / CONNECT_FOUR.cells
     share = min(ratio, 1 / ratio)
     if share == 1 or not settings.scale_to_board:
         return settings
 
-    def scaled(section: Section, counts: dict) -> Section:
+    def scaled(section: Section, counts: dict, *path: str) -> Section:
         changes = {}
         for name, (power, least) in counts.items():
             given = getattr(section, name)
             even = 2 * round(given * share**power / 2)  # as a match's games must be
-            changes[name] = min(given, max(even, least))
+            if max(even, least) < given and not is_the_users(*path, name):
+                changes[name] = max(even, least)
+        if changes:
+            listed = ", ".join(f"{name} {count:,}" for name, count in changes.items())
+            tell(f"Scaled to {settings.game}, {'.'.join(path)} has {listed}.")
         return section.model_copy(update=changes)
 
     sections = {
         "methods": {
-            name: scaled(training, TRAINING) for name, training in settings.methods.items()
+            name: scaled(training, TRAINING, "methods", name)
+            for name, training in settings.methods.items()
         },
-        "minimax_games": scaled(settings.minimax_games, MINIMAX_GAMES),
-        "evaluation": scaled(settings.evaluation, EVALUATION if ratio > 1 else {}),
+        "minimax_games": scaled(settings.minimax_games, MINIMAX_GAMES, "minimax_games"),
+        "evaluation": scaled(settings.evaluation, EVALUATION if ratio > 1 else {}, "evaluation"),
     }
     return settings.model_copy(update=sections)
 

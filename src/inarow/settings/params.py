@@ -1,7 +1,7 @@
-"""Reading params.yaml into checked settings."""
+"""Reading params.yaml into the checked settings that will really be used."""
 
 import difflib
-import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,50 +9,101 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
-from inarow.settings.schema import Settings, TrainingSettings
-from inarow.support.errors import InputError, redact
+from inarow.settings.boards import scaled_to_board
+from inarow.settings.schema import NO_PRESET, Settings, TrainingSettings
+from inarow.support.errors import InputError
 
 PARAMS = Path("params.yaml")
-NO_PRESET = "default"
+# Where inarow's own params.yaml differs from the schema's defaults. A test holds the two equal.
+SHIPPED: dict[str, Any] = {
+    "methods": {
+        "imitate_minimax": {"dataset": "minimax_games", "hindsight": 1.0},
+        "versus_minimax": {"opponent": "minimax:depth=4"},
+    },
+    "minimax_games": {"sampled_moves": 0.0, "stop_chance": 0.0},
+}
+
+Params = dict[str, Any]
+Key = tuple[str, ...]  # the path to one setting
 
 
-def load_settings(file: Path = PARAMS) -> Settings:
+def load_settings(
+    file: Path = PARAMS, preset: str | None = None, tell: Callable[[str], object] = id
+) -> Settings:
+    """`preset` replaces the file's. `tell` hears of each value that is not the one written."""
     params = read_yaml(file)
-    chosen, presets = params.pop("preset", NO_PRESET), params.pop("presets", None) or {}
+    return settings_of(params | {"preset": preset} if preset else params, f"{file}: ", tell)
+
+
+def settings_of(params: Params, where: str = "", tell: Callable[[str], object] = id) -> Settings:
+    """A value that the user changed wins over the preset's, and is never scaled to the board."""
+    params = dict(params)
+    chosen = params.get("preset", NO_PRESET)
+    presets: Params = params.pop("presets", None) or {}
     if not isinstance(presets, dict) or not all(isinstance(p, dict) for p in presets.values()):
-        raise InputError(f"{file}: presets must map each name to the settings that it changes")
-    if chosen not in [NO_PRESET, *presets]:
-        names = ", ".join([NO_PRESET, *presets])
-        raise InputError(f"{file}: preset is {chosen!r}, but must be one of {names}")
+        raise InputError(f"{where}presets must map each name to the settings that it changes")
+    presets = {NO_PRESET: {}} | presets
+    if chosen not in list(presets):
+        raise InputError(f"{where}preset is {chosen!r}, but must be one of {', '.join(presets)}")
     # All presets are checked, so that a slip in one shows now and not when it is needed.
-    settings = {NO_PRESET: _validate(params, f"{file}: ")}
+    written = _validate(params, where)
     for name, changes in presets.items():
-        settings[name] = _validate(merged(params, changes), f"{file}: presets.{name}.")
-    return settings[chosen]
+        _validate(merged(params, changes), f"{where}presets.{name}.")
+    if extra := set(presets[chosen].get("methods", {})) - set(written.methods):
+        raise InputError(
+            f"{where}presets.{chosen} has the method {min(extra)}, but DVC makes stages only for "
+            f"those under `methods`: add `{min(extra)}: {{}}` there"
+        )
+
+    own = changed_by_user(params)
+    for key, value in _leaves(presets[chosen]):
+        if not (winner := _deciding_key(key, own)):
+            params = merged(params, _nested(key, value))
+        elif own[winner] != value:
+            tell(
+                f"{'.'.join(winner)} is {own[winner]}, as you set it. That wins over "
+                f"presets.{chosen}.{'.'.join(key)}, which is {value}."
+            )
+    unscaled = _validate(params, where)
+    return scaled_to_board(unscaled, lambda *key: bool(_deciding_key(key, own)), tell)
 
 
-def read_yaml(file: Path) -> dict[str, Any]:
+def changed_by_user(params: Params) -> dict[Key, Any]:
+    """The values that differ from inarow's own, by which alone `-S` and edits can be told."""
+    schema = Settings(methods={"any": TrainingSettings()}).model_dump(exclude={"methods"})
+    defaults = dict(_leaves(merged(schema, SHIPPED)))
+    return {key: value for key, value in _leaves(params) if defaults.get(key, ...) != value}
+
+
+def _deciding_key(key: Key, own: dict[Key, Any]) -> Key | None:
+    """The user's own setting that decides this one. A method has all that `training` has."""
+    shared = ("training", *key[2:]) if key[0] == "methods" else key
+    return next((candidate for candidate in (key, shared) if candidate in own), None)
+
+
+def _leaves(params: Params, above: Key = ()) -> Iterator[tuple[Key, Any]]:
+    for name, value in params.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, (*above, name))
+        elif value is not None or above != ("methods",):  # a bare name is a method with no changes
+            yield (*above, name), value
+
+
+def _nested(key: Key, value: Any) -> Any:
+    return {key[0]: _nested(key[1:], value)} if key else value
+
+
+def read_yaml(file: Path) -> Params:
     try:
         # YAML 1.2, as DVC reads it: 1e-3 is a number.
-        params = YAML(typ="safe", pure=True).load(content := file.read_bytes())
+        params = YAML(typ="safe", pure=True).load(file.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from error
     except YAMLError as error:
         raise InputError(f"{file} is not valid YAML: {error}") from error
     if not isinstance(params, dict):
         raise InputError(f"{file} must hold `key: value` lines")
-    _refuse_credentials(file, content.decode(errors="replace"))
     return params
-
-
-def _refuse_credentials(file: Path, text: str) -> None:
-    """Settings go on into git, DVC's cache, models, reports and MLflow."""
-    for number, line in enumerate(text.splitlines(), 1):
-        if redact(setting := re.sub(r"(^|\s)#.*", "", line)) != setting:
-            raise InputError(
-                f"{file}, line {number} has a URL with credentials: give them in the environment, "
-                "as in MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD"
-            )
 
 
 def merged(base: Any, changes: Any) -> Any:
@@ -94,7 +145,7 @@ def describe_problem(problem: ErrorDetails) -> str:
 
 def _keys_of(section: list[str]) -> list[str]:
     if not section:
-        return [*Settings.model_fields, "preset", "presets"]
+        return [*Settings.model_fields, "presets"]
     model: Any = (
         TrainingSettings
         if section[0] == "methods"

@@ -3,10 +3,32 @@
 import re
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from inarow.game.rules import name_of, rules_of
 from inarow.players.registry import IMPORT_PATH, MOST_DEPTH, parse_player
+from inarow.support.errors import redact
+
+NO_PRESET = "default"
+MINIMAX = "minimax_games"
+SEARCHING = {"exploration", "prior_weight", "mean_weight"}
+FITTING = {
+    "layers",
+    "steps",
+    "batch_size",
+    "optimizer",
+    "learning_rate",
+    "weight_decay",
+    "value_weight",
+}
 
 
 def _valid_player(name: str) -> str:
@@ -33,8 +55,24 @@ class Strict(BaseModel):
         frozen=True, strict=True, extra="forbid", use_attribute_docstrings=True
     )
 
+    @field_validator("*")
+    @classmethod
+    def _no_credentials(cls, value: Any) -> Any:
+        """Settings go on into git, DVC's cache, models, reports and MLflow."""
+        if redact(text := repr(value)) != text:
+            raise ValueError(
+                "this has a URL with credentials: give them in the environment, as in "
+                "MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD"
+            )
+        return value
+
+    def flat(self, section: str) -> dict[str, Any]:
+        """By the keys' whole names, as `-S` takes them."""
+        return {f"{section}.{key}": value for key, value in self.model_dump().items()}
+
 
 PublishedLines = Literal["line_n1", "line_n2", "line_n3", "line_n5", "line_n5b"]
+PUBLISHED_LINES = get_args(PublishedLines)
 
 
 def _import_path(path: str) -> str:
@@ -130,7 +168,29 @@ class TrainingSettings(ExplorationSettings):
 
     @property
     def own_games(self) -> str | None:
-        return None if self.dataset == "minimax_games" else self.dataset
+        return None if self.dataset == MINIMAX else self.dataset
+
+    def in_use(self, minimax_games: MinimaxGames) -> dict[str, Any]:
+        """The settings that have any effect on this method, with those of its games."""
+        is_table, is_published = self.learner.endswith("_table"), self.learner in PUBLISHED_LINES
+        playing = {*ExplorationSettings.model_fields, "games", "sims", "playouts"}
+        unused = (
+            (self.dataset, playing | SEARCHING),
+            (self.dataset and not is_table, {"window"}),
+            (self.teacher, {"sims"}),
+            (self.teacher or not self.sims or self.learner != "network", SEARCHING),
+            (self.target == "winner" or is_table or is_published, {"hindsight"}),
+            (self.init_from, {"layers"}),
+            (is_table, FITTING | {"target"}),
+            (is_published, FITTING - {"layers", "steps", "learning_rate"}),
+            (is_published, {"target", "window", "memory"}),
+            (not is_published, {"reinforcement"}),
+            (not self.teacher, {"teacher"}),
+            (not self.opponent, {"opponent"}),
+        )
+        own = self.model_dump(exclude={key for holds, keys in unused if holds for key in keys})
+        games = minimax_games.flat(MINIMAX) if self.dataset == MINIMAX else {}
+        return own | games
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -142,7 +202,7 @@ class TrainingSettings(ExplorationSettings):
             raise ValueError("a table has no architecture, and needs sims above 0")
         if self.learner.startswith("line_") and self.architecture:
             raise ValueError("a line network has no architecture, only layers")
-        if self.reinforcement and self.learner not in get_args(PublishedLines):
+        if self.reinforcement and self.learner not in PUBLISHED_LINES:
             raise ValueError("only the learners line_n1 to line_n5b take reinforcement")
         return self
 
@@ -266,8 +326,10 @@ class Settings(Strict):
 
     game: BoardName = "connect4"
     """The board: `connect4`, `tictactoe`, `five_in_a_row`, or as in `9x7k4` and `9x9k5_free`."""
+    preset: str = NO_PRESET
+    """One of `presets`. It replaces the values that you have left at their defaults."""
     scale_to_board: bool = True
-    """Whether `dvc repro` shrinks the budgets on boards of another size than Connect Four's."""
+    """Whether the counts that you have not changed shrink on a board other than Connect Four's."""
     seeds: Annotated[list[Seed], Field(min_length=1), AfterValidator(_no_repeats)] = Field(
         default=[1]
     )

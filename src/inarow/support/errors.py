@@ -20,6 +20,9 @@ _CREDENTIALS = re.compile(
 class InputError(ValueError):
     """Bad input. Commands print the message alone and exit with status 2."""
 
+    def __str__(self) -> str:
+        return redact(super().__str__())  # as it goes into Prefect's and MLflow's records too
+
 
 def redact(text: str) -> str:
     """Hides the credentials of any URL in the text."""
@@ -31,7 +34,7 @@ def run_command(work: Callable[[], object]) -> None:
     try:
         work()
     except InputError as error:
-        print(redact(f"error: {error}"), file=sys.stderr)
+        print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -6,7 +6,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from inarow.settings.params import NO_PRESET, load_settings
+from inarow.settings.params import load_settings
+from inarow.settings.schema import NO_PRESET
 from inarow.support.errors import InputError
 from inarow.support.files import drafting
 from inarow.sweep.space import MINIMAX, Changes, Setup

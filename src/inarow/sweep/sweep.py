@@ -9,7 +9,6 @@ from optuna.trial import FrozenTrial, Trial
 from inarow.data.inputs import named_code, named_models, own_games_hash
 from inarow.game.rules import name_of, rules_of
 from inarow.network.model import CARD, read_card
-from inarow.settings.boards import scaled_to_board
 from inarow.settings.schema import Settings, TrainingSettings
 from inarow.support.code import fingerprint
 from inarow.support.errors import InputError
@@ -66,7 +65,7 @@ class Sweep:
     def on_board(self, setup: Setup) -> Setup:
         """As `dvc repro` would train it."""
         sections = {"methods": {self.method: setup.training}, "minimax_games": setup.minimax_games}
-        settings = scaled_to_board(self.settings.model_copy(update=sections))
+        settings = self.settings.model_copy(update=sections)
         return Setup(settings.methods[self.method], settings.minimax_games)
 
     def trial_attempt(self, trial: Trial, validation: Objective) -> Attempt:
