@@ -73,7 +73,7 @@ def test_new_minimax_games_affect_only_their_pupil(project):
     ("file", "affected"),
     [
         ("report/page.css", {"report"}),
-        ("training/fit.py", METHODS),
+        ("training/learner.py", METHODS),
         ("evaluation/exam_making.py", {"exam"}),
         ("cli/match.py", set()),
     ],

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inarow.players.registry import KINDS, MOST_SIMS, parse_player
+from inarow.support.code import source_files
 from inarow.support.errors import InputError
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -68,3 +69,9 @@ def test_any_text_is_a_player_or_an_input_error(start, rest):
     else:
         defaults = {"function": ""} if kind == "python" else KINDS[kind].defaults
         assert {k: type(v) for k, v in options.items()} == {k: type(v) for k, v in defaults.items()}
+
+
+def test_making_players_depends_on_their_code_but_checking_names_does_not():
+    modules = {f"inarow.players.{kind.constructor.split('.')[0]}" for kind in KINDS.values()}
+    assert modules <= set(source_files("inarow.players.factory"))
+    assert not modules & set(source_files("inarow.settings.schema"))

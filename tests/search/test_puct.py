@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from inarow.game.positions import ONGOING, legal_moves, states, to_boards
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.classic import PerfectPlayer
 from inarow.players.net import SearchPlayer
+from inarow.search import tree
 from inarow.search.puct import SLOTS, SearchSettings, search
 from inarow.search.tree import new_cache
 
@@ -118,3 +121,12 @@ def test_a_reused_slot_keeps_nothing_of_its_last_tree(random_positions):
     together = search(RULES, settings(20), Arbitrary(), cache(), positions)
     alone = search(RULES, settings(20), Arbitrary(), cache(), positions[-50:])
     assert_same([field[-50:] for field in together], alone)
+
+
+def test_a_lost_forced_move_is_backed_up_without_dividing_by_zero(monkeypatch):
+    """Run as Python, since compiled code makes a NaN in silence."""
+    monkeypatch.setattr(tree, "_try_to_prove", tree._try_to_prove.py_func)
+    node = SimpleNamespace(edges=1, visits=0, total=0, weight=0, mean=0, proven=False)
+    edge, won = SimpleNamespace(child=1, visits=0, mean=0), SimpleNamespace(mean=1, proven=True)
+    tree.back_up.py_func(tree.Tree([node, won], {(0, 0): edge}, None, np.zeros((1, 2), int)), 1)
+    assert (node.proven, node.mean) == (True, -1)

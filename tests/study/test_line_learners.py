@@ -27,10 +27,10 @@ def fitted(learner, games=None, **changes):
     settings = TrainingSettings(
         learner=learner, layers=[5], steps=400, learning_rate=0.1, **changes
     )
-    pupil = LEARNERS[learner](FIVE, settings, 1)
-    pupil.take_in(games)
-    pupil.fit(1, 1)
-    return lambda text: pupil.scorer().scores[0, window(text) @ 3 ** np.arange(8)]
+    trained = LEARNERS[learner](FIVE, settings, 1)
+    trained.take_in(games)
+    trained.fit(1, 1)
+    return lambda text: trained.scorer().scores[0, window(text) @ 3 ** np.arange(8)]
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ Evaluate = Callable[[Positions], tuple[Floats, Floats]]
 
 SLOTS = 256  # enough for fast matrix products, few enough to stay in the processor's cache
 MOST_EDGES = 7 * 2**20  # in all slots together
-DESCENTS_PER_SIM = 3  # one that ends on a proven position adds no node, so they need a limit too
+DESCENTS_PER_SIM = 3  # one that ends on a known value adds no node, so they need a limit too
 
 SLOT = np.dtype(
     [
@@ -224,7 +224,10 @@ def _is_done(settings: SearchSettings, tree: Tree, slot: Record) -> bool:
 
 @inline
 def _simulate(rules: Rules, settings: SearchSettings, tree: Tree, slot: Record) -> None:
-    """Goes down to a leaf for the network, or else to a known value, which it backs up."""
+    """Goes down to a leaf for the network, or else to a known value, which it backs up.
+
+    A value is known if its node is proven, or if an edge's first visit finds its child in the tree.
+    """
     slot.descents += 1
     number, depth = ROOT, 0
     while not tree.nodes[number].proven:
