@@ -1,4 +1,4 @@
-"""One real `inarow play --web`, in a project with oddly named models."""
+"""One real `inarow play --web`, in a project with oddly named and damaged models."""
 
 import re
 import shutil
@@ -43,5 +43,7 @@ def address(tmp_path_factory):
         shutil.copytree(bundled("champion/connect4"), project / "models" / name)
     (project / "models/damaged").mkdir()
     (project / "models/damaged/model.json").write_text("{")
+    shutil.copytree(bundled("champion/connect4"), project / "models/truncated")
+    (project / "models/truncated/model.onnx").write_bytes(b"")
     with running(project, "--opponent", "minimax:depth=3", "--seed", "1") as (_, found):
         yield found

@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import httpx
+import numpy as np
 import pytest
 
 import inarow
 from inarow.cli.main import main
 from inarow.support.project import bundled
-from inarow.web import guards
+from inarow.web import server
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def setup(client):
 
 def test_a_position_has_its_stones_and_where_the_next_would_land(ask):
     position = ask("position", "4, 4 5")
-    assert (position["text"], position["turn"], position["over"]) == ("445", 1, False)
+    assert (position["moves"], position["turn"], position["over"]) == (["4", "4", "5"], 1, False)
     stones = {cell: side for cell, side in enumerate(position["owners"]) if side >= 0}
     assert stones == {38: 0, 31: 1, 39: 0}
     assert position["lastCell"] == 39
@@ -53,9 +54,12 @@ def test_endings(ask, drawn_game, game_won_on_the_last_cell):
 
 def test_every_offered_player_moves(ask, setup, model_names):
     offered = {player["label"]: player["key"] for player in setup["boards"][0]["players"]}
-    assert {"Champion", "Perfect", *model_names} <= set(offered)
+    assert {"Champion", "Heuristic", "Perfect", *model_names} <= set(offered)
     assert "damaged" not in offered
-    assert setup["start"]["seats"] == ["human", offered["minimax:depth=3"]]
+    assert setup["start"]["seats"] == ["human", "minimax:depth=3"]
+    assert (
+        "truncated or altered" in ask("choice", "", 400, player=offered.pop("truncated"))["error"]
+    )
     for key in offered.values():
         move = ask("choice", "121212", player=key)["move"]
         assert move == "1" or key in ("random", "fixed"), key
@@ -88,12 +92,17 @@ def test_analysis_gives_no_value_to_a_move_that_the_search_skipped(ask):
     assert ask("analysis", "1212121", player="net")["moves"] == []
 
 
-def test_a_review_finds_exactly_the_moves_that_change_the_outcome(ask):
-    game = "12233434744"
-    solved = inarow.analyze([game[:ply] for ply in range(len(game))], "perfect:exact=false")
-    wrong = [ply for ply, at in enumerate(solved) if at.scores[int(game[ply]) - 1] < max(at.scores)]
+@pytest.mark.parametrize("game", ["12233434744", "12622542312156477334326751436"])
+def test_a_review_finds_the_moves_that_change_the_outcome_and_the_best_ones(ask, game):
+    solved = inarow.analyze([game[:ply] for ply in range(len(game))], "perfect")
+    scores = np.array([at.scores for at in solved], float)
+    best = np.nanmax(scores, axis=1)
+    played = [scores[ply, int(move) - 1] for ply, move in enumerate(game)]
+    wrong = np.flatnonzero(np.sign(played) < np.sign(best)).tolist()
     review = ask("review", game)
     assert [mistake["ply"] for mistake in review["mistakes"]] == wrong
+    assert [scores[m["ply"], int(m["better"]) - 1] for m in review["mistakes"]] == [*best[wrong]]
+    assert review == ask("review", game)
     assert review["lostAt"] == max(ply for ply in wrong if ply % 2)
     assert (review["exact"], review["values"][0], review["values"][-1]) == (True, 1, 1)
 
@@ -109,7 +118,8 @@ def test_nobody_lost_a_drawn_game(ask, drawn_game):
         ("position", {"moves": "1111111"}, "column 1, which is full"),
         ("position", {"moves": "12121213"}, "move 7 won the game"),
         ("position", {"moves": 44}, "moves: Input should be a valid string"),
-        ("position", {"game": "go"}, "'go' is not offered"),
+        ("position", {"game": "go"}, "unknown game 'go'"),
+        ("position", {"game": "9x7"}, "start the server with --game 9x7k4"),
         ("choice", {"player": "net", "sims": 5}, "sims: Extra inputs"),
         ("choice", {"player": "net", "moves": "1212121"}, "the game is over"),
         ("review", {"moves": "44"}, "only a finished game"),
@@ -125,8 +135,8 @@ def test_bodies_must_be_small_and_json(client):
 
     assert "Invalid JSON" in post(b"\xff{").json()["error"]
     assert "application/json" in post('{"game": "connect4"}', "text/plain").json()["error"]
-    assert post(b" " * (guards.MOST_BYTES + 1)).status_code == 413
-    assert post(iter([b" " * guards.MOST_BYTES] * 2)).status_code == 413
+    assert post(b" " * (server.MOST_BYTES + 1)).status_code == 413
+    assert post(iter([b" " * server.MOST_BYTES] * 2)).status_code == 413
 
 
 def test_it_serves_only_this_machine_and_only_its_own_files(client, address):
@@ -147,18 +157,18 @@ def test_the_queue_limits_work_and_skips_what_nobody_waits_for():
         return go.wait()
 
     async def flood():
-        queue = guards.Queue()
-        gone = [False] * (guards.MOST_ADMITTED - 1) + [True, False]
+        queue = server.Queue()
+        gone = [False] * (server.MOST_ADMITTED - 1) + [True, False]
         tasks = [asyncio.create_task(queue.run(request(flag), work)) for flag in gone]
-        while len(started) < guards.MOST_RUNNING:
+        while len(started) < server.MOST_RUNNING:
             await asyncio.sleep(0.01)
         go.set()
         return await asyncio.gather(*tasks, return_exceptions=True)
 
     *served, skipped, refused = asyncio.run(flood())
-    assert served == [True] * (guards.MOST_ADMITTED - 1)
+    assert served == [True] * (server.MOST_ADMITTED - 1)
     assert (skipped.status_code, refused.status_code) == (408, 503)
-    assert started.count(False) == guards.MOST_RUNNING
+    assert started.count(False) == server.MOST_RUNNING
 
 
 def test_a_taken_port_is_bad_input(capsys):
@@ -178,7 +188,7 @@ def test_a_long_search_holds_up_neither_the_board_nor_ctrl_c(run_server, tmp_pat
             return httpx.post(f"{address}api/{path}", json=question, trust_env=False, timeout=300)
 
         post("choice", player="perfect", moves="121212")  # so that nothing is left to compile
-        search = pool.submit(post, "choice", player="given:2")
+        search = pool.submit(post, "choice", player="perfect:book=false")
         assert all(post("position").is_success for _ in range(3))
         assert not search.done()
         process.send_signal(signal.SIGINT)

@@ -1,4 +1,4 @@
-"""The page's routes. The server remembers no game: each request brings the moves so far."""
+"""The page's routes. The page knows no rules, and the server remembers no game."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,17 +12,23 @@ from starlette.responses import JSONResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from inarow.game.board import Board, move_name
+from inarow.game.board import SIDES, Board, move_name
 from inarow.game.notation import format_moves
 from inarow.game.rules import GAMES, name_of, rules_of
-from inarow.players.casual import Seat, ask
+from inarow.players.casual import Seat, ask, house_player
+from inarow.search.solver import has_solver
 from inarow.support.errors import InputError
 from inarow.support.jit import is_compiling
-from inarow.web import guards, insight
-from inarow.web.roster import Roster, project_models
-from inarow.web.views import Json, board_view, position_view
+from inarow.web.analysis import Json, analyze, review
+from inarow.web.menu import Menu, project_models
+from inarow.web.server import MOST_BYTES, Queue, middleware, require_json
 
 STATIC = Path(__file__).with_name("static")
+TITLES = {
+    "connect4": "Connect Four",
+    "tictactoe": "Tic-tac-toe",
+    "five_in_a_row": "Five in a row (gomoku)",
+}
 
 
 class Question(BaseModel):
@@ -30,68 +36,97 @@ class Question(BaseModel):
 
     game: str
     moves: str = ""
-    player: str = ""  # a key of the roster's
+    player: str = ""  # a key of the menu's
 
 
-Answer = Callable[[Board, Roster, str], Json]
+Answer = Callable[[Board, Menu, str], Json]
 
 
 def make_app(start: Board, seats: list[Seat], rng: np.random.Generator) -> Starlette:
     """`start` and `seats` are what the page opens with, unless its link says otherwise."""
-    game, models = name_of(start.rules), project_models()
-    games = dict.fromkeys([*GAMES, game, *(card.game for card in models.values())])
-    rosters = {name: Roster(rules_of(name), models) for name in games}
-    moves = format_moves(start.rules, start.actions)
+    models = project_models()
+    games = dict.fromkeys([*GAMES, start.game, *(card.game for card in models.values())])
+    menus = {name: Menu(rules_of(name), models) for name in games}
     setup = {
-        "start": {"game": game, "moves": moves, "seats": rosters[game].admit(seats)},
-        "boards": [board_view(roster) for roster in rosters.values()],
+        "start": {
+            "game": start.game,
+            "moves": format_moves(start.rules, start.actions),
+            "seats": [menus[start.game].admit(seat) for seat in seats],
+        },
+        "boards": [board_view(menu) for menu in menus.values()],
     }
 
-    def choice(transcript: Board, roster: Roster, key: str) -> Json:
-        if transcript.is_over:
+    def choice(board: Board, menu: Menu, key: str) -> Json:
+        if board.is_over:
             raise InputError("the game is over, so there is no move to choose")
-        choices = ask(roster.player(key), transcript.position, rng)
-        return {"move": move_name(transcript.rules, int(choices.moves[0]))}
+        choices = ask(menu.player(key), board.position, rng)
+        return {"move": move_name(board.rules, int(choices.moves[0]))}
 
-    def analysis(transcript: Board, roster: Roster, key: str) -> Json:
-        return insight.analysis(transcript, roster.model(key) if key else None, rng)
+    def route(path: str, answer: Answer, queue: Queue) -> Route:
+        def work(question: Question) -> Json:
+            game = name_of(rules_of(question.game))
+            if game not in menus:
+                raise InputError(f"{game} is not offered: start the server with --game {game}")
+            return answer(Board(question.moves, game), menus[game], question.player)
 
-    def review(transcript: Board, roster: Roster, key: str) -> Json:
-        return insight.review(transcript, roster.model(key) if key else None, rng)
+        async def endpoint(request: Request) -> JSONResponse:
+            require_json(request)
+            question = _parse(await request.body())
+            return JSONResponse(await queue.run(request, lambda: work(question)))
+
+        return Route(path, endpoint, methods=["POST"])
 
     # Drawing has a queue of its own, so that an undo never waits for a search.
-    drawing, thinking = guards.Queue(), guards.Queue()
+    drawing, thinking = Queue(), Queue()
     routes = [
         Route("/api/setup", lambda _: JSONResponse(setup)),
         Route("/api/status", lambda _: JSONResponse({"compiling": is_compiling()})),
-        _route("/api/position", lambda transcript, *_: position_view(transcript), rosters, drawing),
-        _route("/api/choice", choice, rosters, thinking),
-        _route("/api/analysis", analysis, rosters, thinking),
-        _route("/api/review", review, rosters, thinking),
+        route("/api/position", lambda board, *_: position_view(board), drawing),
+        route("/api/choice", choice, thinking),
+        route("/api/analysis", lambda board, menu, key: analyze(board, menu.loader(key)), thinking),
+        route("/api/review", lambda board, menu, key: review(board, menu.loader(key)), thinking),
         Mount("/", StaticFiles(directory=STATIC, html=True)),
     ]
     return Starlette(
         routes=routes,
-        middleware=guards.middleware(),
+        middleware=middleware(),
         exception_handlers={InputError: _refuse, HTTPException: _refuse},
-        max_body_size=guards.MOST_BYTES,
+        max_body_size=MOST_BYTES,
     )
 
 
-def _route(path: str, answer: Answer, rosters: dict[str, Roster], queue: guards.Queue) -> Route:
-    def work(question: Question) -> Json:
-        if question.game not in rosters:
-            raise InputError(f"{question.game!r} is not offered: choose from {', '.join(rosters)}")
-        roster = rosters[question.game]
-        transcript = Board(question.moves, roster.rules)
-        return answer(transcript, roster, question.player)
+def board_view(menu: Menu) -> Json:
+    rules = menu.rules
+    return {
+        "name": name_of(rules),
+        "title": TITLES.get(name_of(rules), f"{rules.k} in a row"),
+        "rows": rules.rows,
+        "columns": rules.columns,
+        "gravity": rules.gravity,
+        "solved": has_solver(rules),
+        "sides": SIDES,
+        "moveNames": [move_name(rules, move) for move in range(rules.moves)],
+        "housePlayer": house_player(rules),
+        "players": [
+            {"key": key, "label": entry.label, "group": entry.group}
+            for key, entry in menu.entries.items()
+        ],
+        "networks": [{"key": key, "label": net.label} for key, net in menu.networks.items()],
+    }
 
-    async def endpoint(request: Request) -> JSONResponse:
-        guards.require_json(request)
-        question = _parse(await request.body())
-        return JSONResponse(await queue.run(request, lambda: work(question)))
 
-    return Route(path, endpoint, methods=["POST"])
+def position_view(board: Board) -> Json:
+    return {
+        "game": board.game,
+        "moves": list(map(str, board.moves)),
+        "turn": board.turn,
+        "over": board.is_over,
+        "winner": board.winner,
+        "owners": board.owners(),
+        "lastCell": next(reversed(board.played_cells()), None),
+        "winningCells": board.winning_cells(),
+        "landings": {move_name(board.rules, m): cell for m, cell in board.landing_cells().items()},
+    }
 
 
 def _parse(body: bytes) -> Question:

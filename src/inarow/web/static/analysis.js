@@ -1,7 +1,7 @@
 // The table of each move's prior, value and verdict.
 
 import { byId, element, setText, setVariables, whenChanged } from "./dom.js";
-import { capital, outcome, percent } from "./words.js";
+import { capital, outcome, percent, unusable } from "./words.js";
 
 const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
 const COLUMNS = [
@@ -31,10 +31,11 @@ export function analysisPanel(session) {
 
   const fillMenu = whenChanged(({ networks }) => {
     menu.replaceChildren(...networks.map(({ key, label }) => new Option(label, key)));
-    menu.value = session.network;
     menu.hidden = networks.length < 2;
     byId("ratings").replaceChildren();
   });
+
+  const showNetwork = whenChanged((network) => (menu.value = network));
 
   // The last table stays, dimmed, until the next one comes, so that the page does not jump.
   const drawTable = whenChanged((analysis) => {
@@ -46,12 +47,14 @@ export function analysisPanel(session) {
     );
     byId("ratings").replaceChildren(...(columns.length ? table(board, analysis, columns) : []));
     setText(byId("analysis-note"), note(board, position, columns));
+    setText(byId("analysis-problem"), unusable(analysis));
   });
 
   return () => {
     toggle.checked = session.analysing;
     byId("analysis").hidden = !session.analysing;
     fillMenu(session.board);
+    showNetwork(session.network, session.board);
     drawTable(session.analysis);
   };
 }

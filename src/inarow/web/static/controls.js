@@ -1,27 +1,18 @@
-// The menus, the buttons and their keys.
+// The menus and the buttons.
 
 import { byId, element, setText, whenChanged } from "./dom.js";
-import { keepLink } from "./link.js";
 import { HUMAN } from "./session.js";
-
-const KEYS = { u: "undo", r: "redo", h: "hint", a: "analysing" };
+import { keyName } from "./words.js";
 
 export function controlsPanel(session, boards) {
   const menus = [byId("seat-0"), byId("seat-1")];
   const canResume = () => session.isHeld && (session.isWatching || session.isComputersTurn);
 
-  function newGame(board) {
-    keepLink();
-    const stays = (key) => key !== session.board.housePlayer && offered(board, key);
-    const seats = session.seats.map((key) => (stays(key) ? key : board.housePlayer));
-    session.open({ board, seats });
-  }
-
   byId("game").append(
     ...boards.map((b) => new Option(`${b.title}, ${b.columns}×${b.rows}`, b.name)),
   );
-  byId("game").onchange = ({ target }) => newGame(boards[target.selectedIndex]);
-  byId("new").onclick = () => newGame(session.board);
+  byId("game").onchange = ({ target }) => session.newGame(boards[target.selectedIndex]);
+  byId("new").onclick = () => session.newGame(session.board);
   byId("undo").onclick = () => session.goTo(session.undoPly);
   byId("redo").onclick = () => session.goTo(session.redoPly);
   byId("hint").onclick = () => session.askHint();
@@ -30,15 +21,11 @@ export function controlsPanel(session, boards) {
   byId("copy").onclick = copyLink;
   for (const menu of menus) menu.onchange = () => session.seat(menus.map(({ value }) => value));
 
-  document.onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
-    const id = KEYS[event.key.toLowerCase()];
-    if (id) byId(id).click();
-    else if (/^\d$/.test(event.key)) session.play(event.key);
-  };
-
-  const fillMenus = whenChanged((board) => {
-    for (const menu of menus) menu.replaceChildren(new Option("Human", HUMAN), ...groups(board));
+  const fillMenus = whenChanged((board, ...missing) => {
+    for (const menu of menus) {
+      const absent = missing.map(absentOption);
+      menu.replaceChildren(...absent, new Option("Human", HUMAN), ...groups(board));
+    }
     byId("game").value = board.name;
     byId("digit-keys").hidden = !board.gravity;
   });
@@ -48,8 +35,10 @@ export function controlsPanel(session, boards) {
   );
 
   return () => {
-    fillMenus(session.board);
-    showSeats(session.seats, session.board);
+    const { board, seats, players, missing } = session;
+    fillMenus(board, ...missing);
+    showSeats(seats, board);
+    byId("next-players").hidden = seats.every((key, side) => key === players[side]);
     // Not `disabled`, which would take the keyboard's focus away.
     byId("undo").ariaDisabled = session.undoPly === null;
     byId("redo").ariaDisabled = session.redoPly === null;
@@ -61,9 +50,8 @@ export function controlsPanel(session, boards) {
   };
 }
 
-/** The key, if that player can sit at this board. */
-export function offered(board, key) {
-  return key === HUMAN || board.players.some((player) => player.key === key) ? key : null;
+function absentOption(key) {
+  return element("option", { value: key, disabled: true }, `Missing: ${keyName(key)}`);
 }
 
 function groups({ players }) {

@@ -27,7 +27,7 @@ export function setText(target, text) {
 export function whenChanged(draw) {
   let last;
   return (...now) => {
-    if (last?.every((value, i) => value === now[i])) return;
+    if (last?.length === now.length && last.every((value, i) => value === now[i])) return;
     last = now;
     draw(...now);
   };

@@ -1,7 +1,7 @@
 // The finished game: who stood to win at each move, and where that changed.
 
 import { byId, element, setText, setVariables, stone, whenChanged } from "./dom.js";
-import { outcome, place } from "./words.js";
+import { outcome, place, unusable } from "./words.js";
 
 export function reviewPanel(session) {
   function inspect(ply) {
@@ -39,6 +39,7 @@ export function reviewPanel(session) {
     setText(byId("review-summary"), review ? summary(session) : "Going through the game…");
     byId("review-chart").replaceChildren(...(review?.values.map(bar) ?? []));
     byId("mistakes").replaceChildren(...(review?.mistakes.map(item).reverse() ?? []));
+    setText(byId("review-problem"), unusable(review));
     const source = review?.exact ? "With perfect play" : "By a search's estimate";
     setText(
       byId("review-note"),

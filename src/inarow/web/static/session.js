@@ -5,9 +5,13 @@ import { Refusal, ask, sleep } from "./api.js";
 export const HUMAN = "human";
 const PACE = { playing: 450, watching: 750 }; // the least milliseconds before a computer's move
 
+export const isOffered = (board, key) =>
+  key === HUMAN || board.players.some((player) => player.key === key);
+
 export class Session {
   board = null; // as /api/setup describes it
-  seats = [HUMAN, HUMAN];
+  seats = [HUMAN, HUMAN]; // who makes the next moves
+  finishedBy = null; // the seats at the end of `line`, if that is the end of the game
   line = []; // the names of the moves, those undone included
   ply = 0; // how many of them are on the board
   paused = false;
@@ -20,13 +24,21 @@ export class Session {
   review = null;
   problem = null; // a request that failed
   notice = null; // what was wrong with the link
-  #unread = null; // the link's moves, until the server has made a line of them
+  #unread = null; // the link's moves and place in them, until the server has made a line
   #tasks = new Map();
 
   constructor(onChange) {
     this.onChange = onChange;
   }
 
+  /** Whose game this is. A finished one keeps its players, whoever sits down afterwards. */
+  get players() {
+    return this.finishedBy ?? this.seats;
+  }
+  /** The seats' players that this server does not offer. Nobody moves for them. */
+  get missing() {
+    return [...new Set(this.seats)].filter((key) => !isOffered(this.board, key));
+  }
   get isWatching() {
     return !this.seats.includes(HUMAN);
   }
@@ -51,15 +63,26 @@ export class Session {
     return name ? this.#tasks.has(name) : this.#tasks.size > 0;
   }
 
-  /** Starts afresh from moves as people write them. */
-  open({ board, seats, moves = "", paused = false, notice = null }) {
+  /** Starts afresh from moves as people write them, and shows the first `at` of them, or all. */
+  open({ board, seats, moves = "", at = null, paused = false, notice = null, ...view }) {
     if (board !== this.board) this.position = null;
-    if (!board.networks.some(({ key }) => key === this.network)) {
-      this.network = board.networks[0]?.key ?? "";
-    }
+    const { networks } = board;
+    const network = (networks.find(({ key }) => key === view.network) ?? networks[0])?.key ?? "";
+    if (view.network && view.network !== network)
+      notice = `The link's network ${view.network} is not offered here.`;
     this.#setLine([]);
-    this.#unread = moves;
-    this.#load({ board, seats, paused, notice });
+    this.#unread = moves ? { moves, at } : null;
+    this.#load({ board, seats, paused, notice, network, analysing: Boolean(view.analysing) });
+  }
+
+  /** Keeps the players and the network, where the board has them. */
+  newGame(board) {
+    const hadHouse = (key) => key === this.board.housePlayer;
+    const seats = this.seats.map((key) =>
+      !hadHouse(key) && isOffered(board, key) ? key : board.housePlayer,
+    );
+    const network = board === this.board ? this.network : null;
+    this.open({ board, seats, network, analysing: this.analysing });
   }
 
   play(move) {
@@ -72,6 +95,10 @@ export class Session {
 
   seat(seats) {
     this.#load({ seats });
+  }
+
+  replaceMissing() {
+    this.seat(this.seats.map((key) => (this.missing.includes(key) ? this.board.housePlayer : key)));
   }
 
   pause() {
@@ -96,9 +123,11 @@ export class Session {
   }
 
   setAnalysis(analysing, network = this.network) {
+    if (network !== this.network && !this.board.solved) this.#dropReview();
     Object.assign(this, { analysing, network, analysis: null });
     this.#cancel("analysis");
     this.#analyse();
+    this.#review();
     this.onChange();
   }
 
@@ -116,8 +145,13 @@ export class Session {
   }
 
   #setLine(line) {
+    this.#dropReview();
+    Object.assign(this, { line, ply: line.length, finishedBy: null });
+  }
+
+  #dropReview() {
     this.#cancel("review");
-    Object.assign(this, { line, ply: line.length, review: null });
+    this.review = null;
   }
 
   /** Drops every answer, given or awaited, about the position that is being left. */
@@ -131,13 +165,13 @@ export class Session {
   }
 
   async #readLink(signal) {
+    const { moves, at } = this.#unread;
     try {
-      const { moves } = await ask(
-        "position",
-        { game: this.board.name, moves: this.#unread },
-        signal,
-      );
-      this.#setLine(moves);
+      const end = await ask("position", { game: this.board.name, moves }, signal);
+      this.#setLine(end.moves);
+      if (end.over) this.finishedBy = this.seats;
+      if (/^\d+$/.test(at) && Number(at) <= this.ply) this.ply = Number(at);
+      else if (at !== null) this.notice = `The link's game has no move ${at}.`;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.notice = `The link's moves are not a game: ${error.message}.`;
@@ -147,12 +181,11 @@ export class Session {
 
   #arrive(position) {
     Object.assign(this, { position, current: true });
-    if (this.isComputersTurn && !this.isHeld) this.#run("move", (signal) => this.#reply(signal));
-    if (position.over && !this.review && !this.isBusy("review")) {
-      this.#run("review", async (signal) => {
-        this.review = await this.#ask("review", this.network, signal);
-      });
-    }
+    if (position.over) this.finishedBy ??= this.seats;
+    const isPresent = isOffered(this.board, this.seats[position.turn]);
+    if (this.isComputersTurn && isPresent && !this.isHeld)
+      this.#run("move", (signal) => this.#reply(signal));
+    this.#review();
     this.#analyse();
   }
 
@@ -174,8 +207,15 @@ export class Session {
     });
   }
 
-  #ask(path, player, signal) {
-    const moves = this.line.slice(0, this.ply).join(" ");
+  #review() {
+    if (!this.finishedBy || this.review || this.isBusy("review")) return;
+    this.#run("review", async (signal) => {
+      this.review = await this.#ask("review", this.network, signal, this.line.length);
+    });
+  }
+
+  #ask(path, player, signal, ply = this.ply) {
+    const moves = this.line.slice(0, ply).join(" ");
     return ask(path, { game: this.board.name, moves, player }, signal);
   }
 
