@@ -124,4 +124,4 @@ def _fault(rules: Rules, games: Games, game: int) -> int:
         elif not playable(rules, own, other):
             result = 0
     # A game can end before the board decides it: by resignation, on time or by agreement.
-    return SOUND if result in (UNFINISHED, games.results[game]) else WRONG_RESULT
+    return SOUND if result in (UNFINISHED, np.int64(games.results[game])) else WRONG_RESULT
