@@ -26,5 +26,5 @@ def test_every_link_leads_somewhere():
 
 
 def test_the_python_example_runs(capsys, example):
-    exec(example("playing.md", "Python", "python"), {})
+    exec(example("python.md", "Matches, analysis and the exam", "python"), {})
     assert capsys.readouterr().out.splitlines()[-1].startswith("1 [18, ")

@@ -1,4 +1,4 @@
-"""Train and compare players of Connect Four."""
+"""Train and compare players of Connect Four and its relatives. See docs/python.md."""
 
 import os
 from importlib import import_module
@@ -17,11 +17,28 @@ for _name, _value in {
 }.items():
     os.environ.setdefault(_name, _value)
 
-__all__ = ["InputError", "analyze", "exam", "match"]
+# Where each public name lives. __init__.pyi tells editors the same.
+_HOMES = {
+    "Board": "game.board",
+    "InputError": "support.errors",
+    "Model": "api.players",
+    "analyze": "api",
+    "exam": "api",
+    "load_positions": "api.training",
+    "match": "api",
+    "train": "api.training",
+}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     """Loads the API on first use, so that `import inarow` stays instant."""
-    if name not in __all__:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("inarow")
+    if name not in _HOMES:
         raise AttributeError(f"module 'inarow' has no attribute {name!r}")
-    return getattr(import_module("inarow.api"), name)
+    return getattr(import_module(f"inarow.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -28,7 +28,7 @@ sys.meta_path.insert(0, Missing())
 @pytest.fixture(scope="module", autouse=True)
 def short_matches():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("inarow.interop.card.GAMES", 10)
+        patch.setattr("inarow.interop.export.GAMES", 10)
         yield
 
 

@@ -1,10 +1,13 @@
+import json
+
 import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
 
+from inarow.game.board import Board
 from inarow.game.rules import CONNECT_FOUR
-from inarow.interop.openspiel import OpenSpielBot
+from inarow.interop.openspiel import OpenSpielBot, _rules_of
 from inarow.players.factory import make_player
 from inarow.support.errors import InputError
 
@@ -63,3 +66,24 @@ def test_both_of_openspiels_match_runners_accept_the_bot():
 def test_other_games_are_refused(name):
     with pytest.raises(InputError, match="inarow plays connect_four"):
         OpenSpielBot(pyspiel.load_game(name), "random")
+
+
+@pytest.mark.parametrize(
+    "name", ["connect_four", "tic_tac_toe", "mnk(m=5,n=4,k=4)", "gomoku(size=5,connect=4)"]
+)
+def test_the_board_is_read_from_the_state_and_not_from_its_history(name):
+    def watcher(board, moves, rng):
+        assert moves == state.legal_actions()
+        assert (board == expected.array()).all()
+        return rng.choice(moves)
+
+    game = pyspiel.load_game(name)
+    rules, bot = _rules_of(game), OpenSpielBot(game, watcher)
+    for _ in range(5):
+        state, expected = game.new_initial_state(), Board(game=rules)
+        while not state.is_terminal():
+            if "(" not in name:  # OpenSpiel has JSON for these two
+                state = game.new_initial_state(json.loads(state.to_json()))
+                assert not state.history()
+            state.apply_action(action := bot.step(state))
+            expected = expected.apply(action)

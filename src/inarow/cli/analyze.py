@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inarow.cli.options import add_player, add_playing
+from inarow.cli.options import add_player, add_playing, chosen_game
 
 if TYPE_CHECKING:
     from inarow.api import Analysis
@@ -26,9 +26,9 @@ def run(given: Namespace) -> None:
     from inarow.evaluation.exam_files import read_positions
     from inarow.game.rules import rules_of
 
-    rules = rules_of(given.game)
+    rules = rules_of(game := chosen_game(given))
     texts = read_positions(rules, given.file) if given.file else [" ".join(given.moves)]
-    for analysis in api.analyze(texts, given.player, given.seed, given.game):
+    for analysis in api.analyze(texts, given.player, given.seed, game):
         print(analysis.model_dump_json() if given.json else _line(rules, analysis))
 
 

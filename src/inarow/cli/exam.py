@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from inarow.cli.options import add_player, add_playing
+from inarow.cli.options import add_player, add_playing, chosen_game
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> None:
     from inarow import api
 
-    result = api.exam(given.player, given.file, given.seed, given.game)
+    result = api.exam(given.player, given.file, given.seed, chosen_game(given))
     if given.json:
         print(result.model_dump_json())
         return

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from inarow.cli.options import add_game
+from inarow.cli.options import add_game, chosen_game
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,5 +23,5 @@ def run(given: Namespace) -> None:
     from inarow.interop.export import export_model
     from inarow.tracking.store import locate_model
 
-    for file in export_model(locate_model(rules_of(given.game), given.model), given.out):
+    for file in export_model(locate_model(rules_of(chosen_game(given)), given.model), given.out):
         print(file)

@@ -8,6 +8,7 @@ import argparse
 import sys
 from importlib import import_module
 
+import inarow
 from inarow.support.errors import heed_ctrl_c, run_command
 
 COMMANDS = {
@@ -31,6 +32,7 @@ def main(argv: list[str] | None = None) -> None:
         prog="inarow",
         description="Play, compare and promote players. `dvc repro` trains.",
     )
+    parser.add_argument("--version", action="version", version=f"inarow {inarow.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)

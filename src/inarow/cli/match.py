@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from inarow.cli.options import add_playing
+from inarow.cli.options import add_playing, chosen_game
 from inarow.support.errors import redact
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> None:
     from inarow import api
 
-    result = api.match(given.a, given.b, given.games, given.seed, given.opening_plies, given.game)
+    result = api.match(
+        given.a, given.b, given.games, given.seed, given.opening_plies, chosen_game(given)
+    )
     if given.json:
         print(result.model_dump_json())
         return

@@ -1,21 +1,42 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 PLAYERS = (
     "players: random, fixed, basic, minimax:depth=4, mcts:sims=1000, perfect, and "
-    "net:model=M,sims=600, where M is champion, a model folder or an MLflow URI, and sims=0 is "
-    "the network alone; lookahead:model=M,depth=2 is minimax on the network's values; "
+    "net:model=M,sims=600, where M is champion, a model folder, an ONNX file or an MLflow URI, "
+    "and sims=0 is the network alone; "
+    "lookahead:model=M,depth=2 is minimax on the network's values; "
     "python:MODULE:FUNCTION is your own"
 )
 GAMES = (
-    "the board: connect4 (the default), tictactoe, five_in_a_row, or columns, rows and k, as in "
-    "9x7k4, or 9x9k5_free for no gravity"
+    "the board: connect4, tictactoe, five_in_a_row, or columns, rows and k, as in 9x7k4, or "
+    "9x9k5_free for no gravity (default: the model's, else that of params.yaml, else connect4)"
 )
 
 
 def add_game(parser: ArgumentParser) -> None:
-    parser.add_argument("--game", default="connect4", help=GAMES)
+    parser.add_argument("--game", help=GAMES)
+
+
+def chosen_game(given: Namespace) -> str:
+    """`--game`, or else the board of the command's model, or else the project's."""
+    if given.game is not None:
+        return given.game
+    from inarow.api.players import DEFAULT_GAME, game_of, game_of_model
+    from inarow.settings.params import PARAMS, read_yaml
+    from inarow.support.project import project_root
+
+    names = [vars(given).get(key) for key in ("a", "b", "player", "opponent")]
+    names += vars(given).get("watch") or []
+    players = (name for name in names if name and name.lower() != "human")
+    if game := game_of_model(given.model) if "model" in given else game_of(*players):
+        return game
+    params = read_yaml(file) if (file := project_root() / PARAMS).is_file() else {}
+    with suppress(KeyError, TypeError):  # with no preset, or one that `dvc repro` will refuse
+        params |= params["presets"][params["preset"]]
+    return str(params.get("game", DEFAULT_GAME))
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from inarow.cli.options import PLAYERS, add_game
+from inarow.cli.options import PLAYERS, add_game, chosen_game
 from inarow.support.errors import InputError
 
 PORT = 8044
@@ -31,7 +31,7 @@ def run(given: Namespace) -> None:
     from inarow.players.casual import HUMAN, house_player, take_seat
     from inarow.tracking.store import locate_model
 
-    rules, rng = rules_of(given.game), np.random.default_rng(given.seed)
+    rules, rng = rules_of(chosen_game(given)), np.random.default_rng(given.seed)
     names = given.watch or [HUMAN, given.opponent or house_player(rules)]
     if given.side == "second":
         names.reverse()

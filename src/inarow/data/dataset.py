@@ -71,6 +71,11 @@ def read_dataset(rules: Rules, dataset: Path) -> Iterator[Games]:
     return (read_games(rules, file) for file in part_files(dataset))
 
 
+def game_in(file: Path) -> str:
+    with _reading(file):
+        return (pq.read_schema(file).metadata or {})[b"game"].decode()
+
+
 def _games_in(file: Path) -> int:
     with _reading(file):
         return pq.read_metadata(file).num_rows

@@ -2,22 +2,20 @@
 
 import numpy as np
 
-from inarow.game.positions import Positions, draw_seeds
-from inarow.game.rules import Rules, name_of
-from inarow.players.base import Player
-from inarow.players.factory import make_player
-from inarow.support.errors import InputError
-from inarow.tracking.store import locate_model
+from inarow.api.players import AnyPlayer, as_player, whole_number
+from inarow.evaluation.arena import checked_choices
+from inarow.game.notation import position_of_board
+from inarow.game.positions import draw_seeds
+from inarow.game.rules import Rules
 
 
 class Adapter:
-    def __init__(self, rules: Rules, player: str | Player, seed: int) -> None:
-        if isinstance(player, str):
-            player = make_player(rules, player, locate_model)
-        if (made_for := getattr(player, "rules", rules)) != rules:
-            raise InputError(f"the player plays {name_of(made_for)}, not {name_of(rules)}")
-        self.rules, self._player, self._rng = rules, player, np.random.default_rng(seed)
+    def __init__(self, rules: Rules, player: AnyPlayer, seed: int) -> None:
+        self._rules, self._player = rules, as_player(rules, player)
+        self._rng = np.random.default_rng(whole_number("seed", seed))
 
-    def move(self, position: Positions) -> int:
-        """Counted from 0."""
-        return int(self._player.choose(position[None], draw_seeds(self._rng, 1)).moves[0])
+    def move(self, cells: list[int]) -> int:
+        """Counted from 0. The cells come top row first, as 0 (empty), 1 (first player) or 2."""
+        position = position_of_board(self._rules, cells)[None]
+        seeds = draw_seeds(self._rng, 1)
+        return int(checked_choices(self._rules, self._player, position, seeds).moves[0])

@@ -5,11 +5,25 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, ValidationError
 
-from inarow.game.rules import Rules, rules_of
-from inarow.interop.card import model_card
-from inarow.network.model import CARD, GRAPH, WEIGHTS, read_card, read_checked, require_network
+from inarow import api
+from inarow.evaluation.arena import MatchResult
+from inarow.game.rules import Rules, name_of, rules_of
+from inarow.network import features
+from inarow.network.model import (
+    CARD,
+    GRAPH,
+    WEIGHTS,
+    Card,
+    Model,
+    read_card,
+    read_checked,
+    require_network,
+)
+from inarow.players.net import net_player
+from inarow.promotion.evidence import EVIDENCE, Floor, read_evidence
 from inarow.support.errors import InputError
 from inarow.support.files import hash_of_files
 
@@ -35,7 +49,7 @@ def export_model(model: Path, out: Path) -> list[Path]:
             drafts = Path(name)
             (drafts / GRAPH).write_bytes(graph)
             (drafts / CARD).write_bytes((model / CARD).read_bytes())
-            if not card.settings.get("architecture"):
+            if _is_built_in(card):
                 _save_keras(rules, model, drafts / KERAS)
             else:  # building the network would run code that a model names
                 (drafts / WEIGHTS).write_bytes(read_checked(model, WEIGHTS))
@@ -44,6 +58,10 @@ def export_model(model: Path, out: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"cannot export to {out}: {error.strerror}") from error
     return [out / name for name in FILES if (out / name).exists()]
+
+
+def _is_built_in(card: Card) -> bool:
+    return "layers" in card.settings and not card.settings.get("architecture")
 
 
 def _check_replaceable(out: Path) -> None:
@@ -78,3 +96,60 @@ def _save_keras(rules: Rules, model: Path, file: Path) -> None:
     for layer in network.layers:
         layer.dtype_policy = "float32"  # whatever this processor would train in
     network.save(file)
+
+
+GAMES, SIMS = 200, 100
+
+
+def model_card(rules: Rules, folder: Path) -> str:
+    """Its text is in card.md."""
+    model = Model(folder, rules)
+    environment = Environment(
+        loader=PackageLoader("inarow.interop", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["percent"] = "{:.1%}".format
+    return environment.get_template("card.md").render(
+        rules=rules,
+        card=model.card,
+        built_in=_is_built_in(model.card),
+        feature_count=features.feature_count(rules),
+        games=_games(rules),
+        opening_plies=_opening_plies(rules),
+        matches=_matches(model),
+        floors=_floors(model, folder),
+    )
+
+
+def _matches(model: Model) -> dict[tuple[int, str], MatchResult]:
+    rules = model.rules
+    depth = 4 if rules.moves < 20 else 2  # deeper would take minutes on a wide board
+    return {
+        (sims, opponent): api.match(
+            net_player(model, sims),
+            opponent,
+            _games(rules),
+            opening_plies=_opening_plies(rules),
+            game=name_of(rules),
+        )
+        for sims in (0, SIMS)
+        for opponent in ("random", "basic", f"minimax:depth={depth}")
+    }
+
+
+def _floors(model: Model, folder: Path) -> list[Floor]:
+    """What the gate measured, if this very model passed through it."""
+    if not (folder / EVIDENCE).exists():
+        return []
+    evidence = read_evidence(folder)
+    return evidence.floors if evidence.candidate == model.card.sha256 else []
+
+
+def _games(rules: Rules) -> int:
+    return GAMES if rules.cells < 100 else GAMES // 10  # where each takes ten times as long
+
+
+def _opening_plies(rules: Rules) -> int:
+    return min(4, rules.cells // 4)

@@ -4,20 +4,17 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from inarow.game.notation import position_of_board
+from inarow.api.players import AnyPlayer, game_of
 from inarow.game.rules import board_rules
 from inarow.interop.adapter import Adapter
-from inarow.players.base import Player
-from inarow.players.registry import parse_player
 from inarow.support.errors import InputError
 
 Agent = Callable[[Mapping[str, Any], Mapping[str, Any]], int]
 
 
-def kaggle_agent(player: str | Player = "net", seed: int = 0) -> Agent:
+def kaggle_agent(player: AnyPlayer = "net", seed: int = 0) -> Agent:
     """The player loads on its first move, which is when Kaggle tells the board's size."""
-    if isinstance(player, str):
-        parse_player(player)  # during a game, Kaggle would hide the message
+    game_of(player)  # checks a name, as during a game Kaggle would hide the message
 
     @cache
     def adapter_at(rows: int, columns: int, k: int) -> Adapter:
@@ -29,6 +26,6 @@ def kaggle_agent(player: str | Player = "net", seed: int = 0) -> Agent:
         adapter = adapter_at(
             configuration["rows"], configuration["columns"], configuration["inarow"]
         )
-        return adapter.move(position_of_board(adapter.rules, list(observation["board"])))
+        return adapter.move(list(observation["board"]))
 
     return act

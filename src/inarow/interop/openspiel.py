@@ -2,22 +2,25 @@
 
 import pyspiel
 
-from inarow.game.notation import position_after
+from inarow.api.players import AnyPlayer
 from inarow.game.rules import Rules, board_rules
 from inarow.interop.adapter import Adapter
-from inarow.players.base import Player
 from inarow.support.errors import InputError
+
+MARKS = {".": 0, "x": 1, "o": 2, "b": 1, "w": 2}  # a capital above the rows names gomoku's mover
 
 
 class OpenSpielBot(pyspiel.Bot):
     """It keeps nothing between moves, so one bot can take either side of any number of games."""
 
-    def __init__(self, game: pyspiel.Game, player: str | Player = "net", seed: int = 0) -> None:
+    def __init__(self, game: pyspiel.Game, player: AnyPlayer = "net", seed: int = 0) -> None:
         super().__init__()
         self._adapter = Adapter(_rules_of(game), player, seed)
 
     def step(self, state: pyspiel.State) -> int:
-        return self._adapter.move(position_after(self._adapter.rules, state.history()))
+        """Reads the board from the state's picture, since one made from JSON has no history."""
+        rows = [row for row in str(state).splitlines() if set(row) <= set(MARKS)]
+        return self._adapter.move([MARKS[mark] for row in rows for mark in row])
 
     def restart_at(self, state: pyspiel.State) -> None:
         """OpenSpiel's own raises an error."""

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.notation import position_of_board
+from inarow.api.players import AnyPlayer
 from inarow.game.rules import board_rules
 from inarow.interop.adapter import Adapter
-from inarow.players.base import Player
 from inarow.support.errors import InputError
 
 Policy = Callable[[Mapping[str, NDArray]], int]
@@ -17,7 +16,7 @@ Policy = Callable[[Mapping[str, NDArray]], int]
 K_AND_GRAVITY = {"connect_four_v3": (4, True), "tictactoe_v3": (3, False)}
 
 
-def pettingzoo_policy(env: Any, player: str | Player = "net", seed: int = 0) -> Policy:
+def pettingzoo_policy(env: Any, player: AnyPlayer = "net", seed: int = 0) -> Policy:
     """From the observation of the agent whose turn it is to that agent's action."""
     if (name := env.metadata.get("name")) not in K_AND_GRAVITY:
         raise InputError(f"inarow plays {' and '.join(K_AND_GRAVITY)}, not {name}")
@@ -29,6 +28,6 @@ def pettingzoo_policy(env: Any, player: str | Player = "net", seed: int = 0) -> 
             raise InputError("this observation allows no action: it is not that agent's turn")
         own, other = np.reshape(observation["observation"], (-1, 2)).T
         first, second = (own, other) if own.sum() == other.sum() else (other, own)
-        return adapter.move(position_of_board(adapter.rules, (first + 2 * second).tolist()))
+        return adapter.move((first + 2 * second).tolist())
 
     return act

@@ -5,7 +5,7 @@ Take `keras` and `tf` from here, where they load quietly and are set up to repea
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from llvmlite.binding import get_host_cpu_features
@@ -36,8 +36,9 @@ with _silence():
     import tensorflow as tf
 
     # Fitting runs on one core while the others play games. Sums then have one order.
-    tf.config.threading.set_intra_op_parallelism_threads(1)
-    tf.config.threading.set_inter_op_parallelism_threads(1)
+    with suppress(RuntimeError):  # too late, if the caller has used TensorFlow already
+        tf.config.threading.set_intra_op_parallelism_threads(1)
+        tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.zeros(1)
 
 # Weights stay float32. Processors without these instructions would emulate them slowly.

@@ -2,8 +2,10 @@
 
 import threading
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -21,14 +23,18 @@ class OwnPlayer:
     """Scores are 1 for the move that it plays, and 0 for the others."""
 
     rules: Rules
-    function: str  # an import path, which unlike the function can be sent to other machines
+    function: str | Callable[..., Any]  # or its import path, which can be sent to other machines
 
     def __post_init__(self) -> None:
-        if not callable(load_plugin(self.function)):
+        if not callable(self._load()):
             raise InputError(f"{self.function} is not a function")
 
+    def _load(self) -> Any:
+        return load_plugin(self.function) if isinstance(self.function, str) else self.function
+
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
-        play, legal = load_plugin(self.function), legal_moves(self.rules, positions)
+        play, legal = self._load(), legal_moves(self.rules, positions)
+        name = getattr(self.function, "__name__", self.function)
         scores = np.where(legal, np.float32(0), np.nan)
         for row, board in enumerate(to_boards(self.rules, positions).astype(int)):
             moves, rng = np.flatnonzero(legal[row]).tolist(), np.random.default_rng(seeds[row])
@@ -38,8 +44,8 @@ class OwnPlayer:
             except Exception as error:  # the user's code may raise anything
                 *_, where = traceback.extract_tb(error.__traceback__)
                 place = f"{where.filename}, line {where.lineno}"
-                raise InputError(f"{self.function} raised {error!r} in {place}") from error
-            if not isinstance(move, Integral) or move not in moves:
-                raise InputError(f"{self.function} returned {move!r}, but must pick from {moves}")
+                raise InputError(f"{name} raised {error!r} in {place}") from error
+            if not isinstance(move, Integral) or isinstance(move, bool) or move not in moves:
+                raise InputError(f"{name} returned {move!r}, but must pick from {moves}")
             scores[row, int(move)] = 1
         return choose_best(scores, seeds)

@@ -1,7 +1,10 @@
 """Hashing files, and writing them so that a kill or a full disk never leaves half of one."""
 
+import atexit
 import hashlib
 import json
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +27,13 @@ def drafting(file: Path) -> Iterator[Path]:
 def write_whole(file: Path, content: bytes) -> None:
     with drafting(file) as draft:
         draft.write_bytes(content)
+
+
+def scratch_folder() -> Path:
+    """An empty folder that lasts until the process ends."""
+    folder = tempfile.mkdtemp(prefix="inarow-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def untracked_folder(folder: Path) -> Path:

@@ -86,7 +86,7 @@ def progress_bar(title: str, total: int, unit: str, done: int = 0, shown: bool =
         unit=unit,
         disable=not shown,
         delay=2,
-        mininterval=0.2 if sys.stderr.isatty() else 15,
+        mininterval=0.2 if sys.stderr.isatty() or "ipykernel" in sys.modules else 15,
         maxinterval=60,
         smoothing=0.1,
         bar_format="{desc}: {percentage:3.0f}% {n}/{total} {unit}, {remaining} left{postfix}",

@@ -1,12 +1,9 @@
 """Finding or creating the MLflow store, and fetching models from it."""
 
-import atexit
 import logging
 import os
 import re
-import shutil
 import sqlite3
-import tempfile
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -17,9 +14,10 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from inarow.game.rules import Rules
+from inarow.network.imported import import_onnx, is_onnx
 from inarow.network.model import CARD, find_model
 from inarow.support.errors import InputError
-from inarow.support.files import drafting
+from inarow.support.files import drafting, scratch_folder
 from inarow.support.project import project_root
 
 if TYPE_CHECKING:
@@ -113,14 +111,12 @@ def artifact_root() -> Path:
 
 def locate_model(rules: Rules, source: str) -> Path:
     if not re.match(r"[a-z][a-z0-9-]+:/", source):
-        return find_model(rules, source)
-    from inarow.tracking.store import connect
-
+        path = find_model(rules, source)
+        return import_onnx(rules, path) if is_onnx(source) else path
     connect()
     import mlflow
 
-    copy = Path(tempfile.mkdtemp(prefix="inarow-"))
-    atexit.register(shutil.rmtree, copy, ignore_errors=True)
+    copy = scratch_folder()
     try:
         mlflow.artifacts.download_artifacts(source, dst_path=str(copy))
     except (mlflow.MlflowException, OSError) as error:

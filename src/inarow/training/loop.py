@@ -207,6 +207,8 @@ class _GamesSeen:
 
 
 def _continuing(settings: TrainingSettings, parent: Card) -> TrainingSettings:
+    if not parent.settings:
+        raise InputError(f"{settings.init_from} was trained outside inarow, so it can only play")
     # The architecture is never taken from the card, or a downloaded model could name code to run.
     for key in ("learner", "architecture"):
         theirs = parent.settings.get(key, TrainingSettings.model_fields[key].default)

@@ -42,7 +42,17 @@ class Network(Fittable, Protocol):
 
 
 def make_network(rules: Rules, settings: TrainingSettings, seed: int) -> Network:
-    return (UsersNetwork if settings.architecture else BuiltInNetwork)(rules, settings, seed)
+    if not settings.architecture:
+        return BuiltInNetwork(rules, settings, seed)
+    build = load_plugin(settings.architecture)
+    # Keras numbers unnamed layers across models, and writes their names into the weights file.
+    keras.utils.clear_session(free_memory=False)
+    keras.utils.set_random_seed(seed)
+    try:
+        return UsersNetwork(rules, build(rules, list(settings.layers)))
+    except Exception as error:  # the user's code may raise anything
+        problem = f"{type(error).__name__}: {error}"
+        raise InputError(f"the architecture {settings.architecture} fails: {problem}") from error
 
 
 class BuiltInNetwork:
@@ -73,23 +83,12 @@ class BuiltInNetwork:
 class UsersNetwork:
     """Sees the plain board. docs/methods.md says what the user's function must return."""
 
-    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
-        self._rules = rules
+    def __init__(self, rules: Rules, model: keras.Model) -> None:
+        self._rules, self.model = rules, model
         self.input_spec = tf.TensorSpec((None, rules.rows, rules.columns))
-        build = load_plugin(str(settings.architecture))
-        # Keras numbers unnamed layers across models, and writes their names into the weights file.
-        keras.utils.clear_session(free_memory=False)
-        keras.utils.set_random_seed(seed)
-        try:
-            self.model = build(rules, list(settings.layers))
-            self._check()
-            self._blank = BlankGraph(rules, self._forward, self._weights())
-            BoardNetwork(rules, self.graph())
-        except Exception as error:  # the user's code may raise anything
-            problem = f"{type(error).__name__}: {error}"
-            raise InputError(
-                f"the architecture {settings.architecture} fails: {problem}"
-            ) from error
+        self._check()
+        self._blank = BlankGraph(rules, self._forward, self._weights())
+        BoardNetwork(rules, self.graph())
 
     def as_seen(self, examples: Examples) -> tuple[NDArray, Floats, Floats]:
         return to_boards(self._rules, examples.positions), examples.probabilities(), examples.values

@@ -61,12 +61,20 @@ class PlayedGames:
     """Played by the pupil, or by a teacher."""
 
     def __init__(
-        self, rules: Rules, settings: TrainingSettings, seed: int, find: FindModel
+        self,
+        rules: Rules,
+        settings: TrainingSettings,
+        seed: int,
+        find: FindModel,
+        **players: Player,
     ) -> None:
+        """A `teacher` or an `opponent` in `players` stands for the one that the settings name."""
         self._rules, self._settings, self._seed = rules, settings, seed
         self._sizes = shard_sizes(settings.games, rules)
-        self._teacher = make_player(rules, settings.teacher, find) if settings.teacher else None
-        self._opponent = make_player(rules, settings.opponent, find) if settings.opponent else None
+        self._teacher, self._opponent = (
+            players.get(role) or make_player(rules, name, find) if name else None
+            for role, name in (("teacher", settings.teacher), ("opponent", settings.opponent))
+        )
 
     def parts(self, generation: int) -> range:
         return range((generation - 1) * len(self._sizes), generation * len(self._sizes))

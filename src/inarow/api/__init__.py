@@ -1,0 +1,98 @@
+"""The Python API (docs/python.md). Here is what the commands `match`, `analyze` and `exam` do."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from inarow.api.players import AnyPlayer, as_player, one_or_many, rules_for, whole_number
+from inarow.evaluation.arena import Match, MatchResult
+from inarow.evaluation.exam import SPLITS, ExamResult, split_file
+from inarow.evaluation.exam_files import read_exam
+from inarow.evaluation.scoring import ask_player, score_exam, score_match
+from inarow.game.board import Board
+from inarow.game.notation import format_moves, move_names, parse_moves, position_after
+from inarow.game.positions import Floats
+from inarow.game.rules import name_of
+from inarow.players.classic import PerfectPlayer
+from inarow.search.solver import has_solver
+from inarow.support.errors import InputError
+from inarow.support.jobs import Runner, run_in_threads, with_progress
+from inarow.support.tables import join_rows
+
+
+class Analysis(BaseModel):
+    moves: str
+    best: int | str  # a column, counted from 1, or without gravity a cell such as h8
+    scores: list[float | int | None]  # for each move, on the player's own scale; None if illegal
+
+
+def match(
+    a: AnyPlayer,
+    b: AnyPlayer,
+    games: int = 100,
+    seed: int = 0,
+    opening_plies: int = 4,
+    game: str | None = None,
+) -> MatchResult:
+    """Plays `games` games over random openings, each twice with colours swapped."""
+    rules, seed = rules_for(game, a, b), whole_number("seed", seed)
+    games, plies = whole_number("games", games), whole_number("opening_plies", opening_plies)
+    pairing = Match(rules, as_player(rules, a), as_player(rules, b), games, plies, seed)
+    return score_match(pairing, _runner("match"))
+
+
+def analyze(
+    positions: str | Board | Iterable[str | Board] = "",
+    player: AnyPlayer = "net",
+    seed: int = 0,
+    game: str | None = None,
+) -> list[Analysis]:
+    """Rates every move in one position or several, each a `Board` or the moves so far."""
+    given, seed = one_or_many("positions", positions, str, Board), whole_number("seed", seed)
+    rules = rules_for(game, *(one for one in given if isinstance(one, Board)), player)
+    judge = as_player(rules, player)
+    if not given:
+        return []
+    lines = [one.actions if isinstance(one, Board) else parse_moves(rules, one) for one in given]
+    batch = np.array([position_after(rules, moves) for moves in lines])
+    choices = ask_player(rules, judge, batch, seed, _runner("analyze"))
+    return [
+        Analysis(moves=format_moves(rules, moves), best=move_names(rules)[best], scores=scores)
+        for moves, best, scores in zip(lines, choices.moves, _plain(choices.scores), strict=True)
+    ]
+
+
+def exam(
+    player: AnyPlayer = "net",
+    files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+    seed: int = 0,
+    game: str | None = None,
+) -> ExamResult:
+    """Counts mistakes against perfect play, in the files or else the project's test split."""
+    rules, seed = rules_for(game, player), whole_number("seed", seed)
+    files = one_or_many("files", files or (), str, os.PathLike)
+    if not files and not has_solver(rules):
+        raise InputError(f"{name_of(rules)} is too large to solve, so it has no exam of its own")
+    if not files and not split_file(SPLITS[-1]).exists():
+        raise InputError("there is no exam here yet: run `dvc repro exam`, or name files")
+    candidate = as_player(rules, player)
+    paper = join_rows(read_exam(rules, Path(file)) for file in files or [split_file(SPLITS[-1])])
+    if (unsolved := np.isnan(paper.outcomes).all(axis=1)).any():
+        solver, positions = PerfectPlayer(rules, exact=False), paper.positions[unsolved]
+        paper.outcomes[unsolved] = ask_player(rules, solver, positions, 0, _runner("solve")).scores
+    return score_exam(rules, candidate, paper, seed, _runner("exam"))
+
+
+def _runner(title: str) -> Runner:
+    return with_progress(run_in_threads, title)
+
+
+def _plain(scores: Floats) -> list[list[Any]]:
+    """As JSON should show them: whole numbers with no point, and null for NaN."""
+    plain, is_whole = scores.astype(np.float64).round(5).astype(object), scores == np.rint(scores)
+    plain[is_whole], plain[np.isnan(scores)] = scores[is_whole].astype(np.int64), None
+    return plain.tolist()

@@ -1,0 +1,227 @@
+"""Training from Python, and games as arrays for trainings of the user's own."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from inarow.api.players import Model, as_player, game_of_model, path_of, rules_for, whole_number
+from inarow.data.dataset import game_in, part_files, read_games
+from inarow.data.minimax_games import play_minimax_games
+from inarow.data.reader import import_games
+from inarow.data.runs import History, Run, dataset_folder
+from inarow.game.positions import Floats, to_boards
+from inarow.game.rules import Rules, name_of
+from inarow.players.base import Player
+from inarow.settings.boards import check_board_limits
+from inarow.settings.params import (
+    describe_problem,
+    merged,
+    read_yaml,
+    settings_of,
+)
+from inarow.settings.schema import NO_PRESET, Settings
+from inarow.support.errors import InputError
+from inarow.support.files import scratch_folder
+from inarow.support.jobs import run_in_threads, with_progress
+from inarow.support.project import bundled
+from inarow.support.tables import join_rows, take_rows
+from inarow.tracking.store import locate_model
+from inarow.training.examples import Examples, examples_of
+from inarow.training.sources import PlayedGames
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+
+class TrainedRun:
+    """A finished training. `history` has a row for each generation, from the untrained 0."""
+
+    def __init__(self, model: Model, history: History) -> None:
+        import pandas as pd
+
+        self.model, self.settings, self._summary = model, model.card.settings, str(history)
+        totals = {"games", "cpu_seconds", "wall_seconds"}
+        rows = {g.number: g.model_dump(include=totals) | g.metrics for g in history.generations}
+        self.history: DataFrame = pd.DataFrame(rows.values(), pd.Index(rows, name="generation"))
+
+    def __repr__(self) -> str:
+        return f"<Run on {self.model.game}: {self._summary}>"
+
+    def plot(self) -> "Figure":
+        """The strength of the checkpoints, and the losses."""
+        from matplotlib import pyplot
+
+        from inarow.training.loop import STRENGTH, STRENGTH_OPPONENT
+
+        figure, (strength, losses) = pyplot.subplots(1, 2, figsize=(10, 3.5), layout="constrained")
+        title = f"Score against {STRENGTH_OPPONENT}, with no search"
+        self.history[STRENGTH].dropna().plot(ax=strength, marker="o", ylim=(0, 1), title=title)
+        if not (table := self.history.filter(like="_loss")).empty:  # a table of outcomes has none
+            table.plot(ax=losses, title="Losses")
+        pyplot.close(figure)  # or a notebook would show it twice
+        return figure
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Writes the model as a model folder."""
+        return self.model.save(folder)
+
+
+def train(
+    game: str | None = None,
+    seed: int = 1,
+    *,
+    method: str = "self_play",
+    preset: str = NO_PRESET,
+    minimax_games: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> TrainedRun:
+    """Trains as `dvc repro` does in a new project, with any settings of a method changed.
+
+    `teacher` and `opponent` take any player, and `init_from` takes a `Model` too.
+    """
+    settings = {key: _plain(value) for key, value in settings.items()}
+    sides = {key: settings[key] for key in ("teacher", "opponent") if settings.get(key) is not None}
+    if isinstance(start := settings.get("init_from"), Model):
+        settings["init_from"] = start = str(start.folder)
+    game = game_of_model(start) if game is None and isinstance(start, str) else game
+    rules = rules_for(game, *sides.values())
+    players = {key: as_player(rules, side) for key, side in sides.items()}
+    # The model's card names the players, but no name would bring back an object.
+    names = {key: _name_of(sides[key], player) for key, player in players.items()}
+    seed, games = whole_number("seed", seed), {} if minimax_games is None else _plain(minimax_games)
+    checked = _checked(rules, seed, method, preset, settings | names, games)
+    training = checked.methods[method]
+
+    from inarow.training import loop  # and with it TensorFlow, which takes seconds
+
+    with tempfile.TemporaryDirectory(prefix="inarow-") as name:
+        run, source = Run(Path(name), method, seed), None
+        if file := training.own_games:
+            import_games(rules, Path(file), run.project / dataset_folder(file))
+        elif training.dataset:
+            runner = with_progress(run_in_threads, "minimax games")
+            play_minimax_games(rules, checked.minimax_games, run.project, runner)
+        else:
+            source = PlayedGames(rules, training, seed, locate_model, **players)
+        history = loop.train(
+            rules, training, run, find=locate_model, datasets=run.project, source=source
+        )
+        folder = shutil.copytree(run.final_model(), scratch_folder(), dirs_exist_ok=True)
+    return TrainedRun(Model(folder), history)
+
+
+def _checked(
+    rules: Rules, seed: int, method: str, preset: str, changes: dict[str, Any], games: Any
+) -> Settings:
+    """A new project's settings, sized for the board, and then the changes as they are written."""
+    base = settings_of(
+        read_yaml(bundled("params.yaml")) | {"game": name_of(rules), "preset": preset}
+    )
+    if method not in list(base.methods):
+        raise InputError(f"method is {method!r}, but must be one of {', '.join(base.methods)}")
+    needed = base.model_dump(include={"game": True, "minimax_games": True, "methods": {method}})
+    given = {"seeds": [seed], "methods": {method: changes}, "minimax_games": games}
+    try:
+        settings = Settings.model_validate(
+            merged(needed, given) | {"evaluation": {"opponents": []}}
+        )
+        # The players are made already, within their limits, and some only seem to have names.
+        alone = settings.methods[method].model_copy(update={"teacher": None, "opponent": None})
+        check_board_limits(settings.model_copy(update={"methods": {method: alone}}))
+    except (ValidationError, InputError) as error:
+        text = str(error) if isinstance(error, InputError) else describe_problem(error.errors()[0])
+        raise InputError(
+            re.sub(rf"^(params.yaml: )?(methods.{method}(\.|: ))?", "", text)
+        ) from error
+    return settings
+
+
+def _plain(value: Any) -> Any:
+    """As YAML would give it, since the settings take no tuple, path or number of NumPy's."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _name_of(given: Any, player: Player) -> str:
+    if isinstance(player, Model):
+        return f"net:model=sha256-{player.card.sha256},sims={player.sims}"
+    if isinstance(given, str):
+        return given
+    name = getattr(given, "__name__", type(given).__name__)
+    return "python:given:" + re.sub(r"\W", "", name)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PositionSet:
+    """Positions with what a network should learn in each, for the side to move."""
+
+    rules: Rules
+    _examples: Examples
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} positions of {name_of(self.rules)}>"
+
+    @cached_property
+    def boards(self) -> Floats:
+        """Shape (n, rows, columns), top row first: 1 for the mover's stones, -1 for the other's."""
+        return to_boards(self.rules, self._examples.positions)
+
+    @cached_property
+    def policies(self) -> Floats:
+        """Shape (n, moves). Each row sums to 1."""
+        return self._examples.probabilities()
+
+    @property
+    def values(self) -> Floats:
+        """Shape (n,), from -1 to 1."""
+        return self._examples.values
+
+    def batches(
+        self, size: int = 1024, seed: int | None = None
+    ) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """One pass of boards, policies and values, made as needed. A seed shuffles them."""
+        if not whole_number("size", size):
+            raise InputError("size must be at least 1")
+        order = np.arange(len(self))
+        if seed is not None:
+            np.random.default_rng(whole_number("seed", seed)).shuffle(order)
+        cuts = (order[start : start + size] for start in range(0, len(self), size))
+        parts = (PositionSet(self.rules, take_rows(self._examples, rows)) for rows in cuts)
+        return ((part.boards, part.policies, part.values) for part in parts)
+
+
+def load_positions(
+    source: str | os.PathLike[str], game: str | None = None, hindsight: float = 1.0
+) -> PositionSet:
+    """Of a dataset or a file of games: each position in which a player chose its move.
+
+    `hindsight` is the λ of the values: 0 is the mover's own value, and 1 how the game ended.
+    """
+    if not isinstance(hindsight, Real) or not 0 <= float(hindsight) <= 1:
+        raise InputError(f"hindsight must be a number from 0 to 1, not {hindsight!r}")
+    path = path_of("source", source)
+    if not (files := [path] if path.suffix == ".parquet" else part_files(path)):
+        import_games(rules_for(game), path, dataset := scratch_folder())
+        files = part_files(dataset)
+    rules = rules_for(game_in(files[0]) if game is None else game)
+    shards = (examples_of(rules, read_games(rules, file), hindsight) for file in files)
+    return PositionSet(rules, join_rows(shards))
