@@ -1,17 +1,15 @@
 """What every player is: a function from a batch of positions to moves."""
 
-from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.bits import scramble
-from inarow.game.positions import Floats, Moves, Positions, Seeds, draw_seeds
+from inarow.game.positions import Floats, Moves, Positions, Seeds
 from inarow.game.rules import Rules
 from inarow.support.errors import InputError
 from inarow.support.jit import kernel
-from inarow.support.jobs import Job
 
 
 class Choices(NamedTuple):
@@ -58,15 +56,6 @@ def softmax(logits: Floats) -> Floats:
     """Along each row, which needs one finite entry."""
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-
-
-def choice_jobs(name: str, player: Player, positions: Positions, seed: int, size: int) -> list[Job]:
-    """Each gives the `Choices` for the next `size` positions."""
-    seeds = draw_seeds(np.random.default_rng(seed), len(positions))
-    cuts = [slice(start, start + size) for start in range(0, len(positions), size)]
-    return [
-        Job(name, partial(player.choose, positions[cut], seeds[cut]), portable=True) for cut in cuts
-    ]
 
 
 def check_opening(rules: Rules, plies: int) -> None:
