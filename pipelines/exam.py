@@ -1,7 +1,6 @@
 """Stage: make and solve the validation and test positions."""
 
-from inarow.evaluation.exam import FOLDER, SPLITS, split_file
-from inarow.evaluation.exam_files import write_exam
+from inarow.evaluation.exam import FOLDER, SPLITS, split_file, write_exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.rules import rules_of
 from inarow.search.solver import has_solver

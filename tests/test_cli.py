@@ -49,6 +49,16 @@ def test_analyze_speaks_each_boards_notation(capsys, game, moves, written, best)
     assert f"{best}: 2" in capsys.readouterr().out
 
 
+def test_a_file_is_reported_and_one_flag_settles_it(capsys, tmp_path):
+    (file := tmp_path / "file").write_text("0 1 0 1 0 1 18\n")
+    reading = ["--file", str(file), "--read-as", "from-0,scored", "--player", "basic", "--json"]
+    for command, key, value in (("analyze", "moves", "121212"), ("exam", "positions", 1)):
+        main([command, *reading])
+        out, err = capsys.readouterr()
+        assert json.loads(out)[key] == value
+        assert f"read 1 position from {file}: lines of moves with scores, columns from 0" in err
+
+
 def test_a_file_as_people_save_it_reads_like_a_clean_one(capsys, tmp_path):
     (tmp_path / "clean").write_text("4453\n121212\n")
     (tmp_path / "messy").write_bytes(
@@ -68,7 +78,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(capsys, tmp_path):
     [
         "Set 1\r\nposition;score\r\n4453;-2\r\n\r\n121212;18\r\n5;0",
         "4 4 5 3 -2\n1 2 1 2 1 2 18\n5 0\n",
-        'Id,Moves,Score\n1,"4,4,5,3",1\n2,121212,18\n3,5,\n',
+        'Id,Moves,Score\n1,"4,4,5,3",-2\n2,121212,18\n3,5,\n',
     ],
 )
 def test_positions_with_scores_read_as_ponss_do(capsys, tmp_path, command, text):
@@ -86,10 +96,10 @@ def test_positions_with_scores_read_as_ponss_do(capsys, tmp_path, command, text)
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("4 4 0", "count from 1"),
+        ("4 4 0", "give --read-as from-0"),
         ("id,moves\n1,", "line 2: it has no moves"),
-        ("4453 2", "a score or"),
-        ("4453 draw", "move 5"),
+        ("4453 2", "line 2: expected moves and then a score"),
+        ("4453 drew", "move 5"),
     ],
 )
 def test_a_doubtful_first_line_is_refused_not_misread(capsys, tmp_path, line, message):
@@ -118,8 +128,8 @@ def test_exam_reads_each_format(capsys, tmp_path, line):
     ("line", "message"),
     [
         ("4453", "expected moves and then a score"),
-        ("4 4 5 3", "expected moves and then a score"),
-        ("4403 1", "move 3 is '0', but columns count from 1"),
+        ("4483 1", "move 3 is '8', but columns are 1 to 7"),
+        ("4453 2", "it states '2', but the moves give a score of -2"),
         (json.dumps(KAGGLE | {"board": KAGGLE["board"][::-1]}), "a stone floats"),
         (json.dumps(KAGGLE | {"move score": [-99] * 7}), "column 1 is open, but has -99"),
         ('{"game": "7x3k3", "moves": "44"}', "from 7x3k3, not connect4"),

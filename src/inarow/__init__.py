@@ -23,6 +23,7 @@ _HOMES = {
     "InputError": "support.errors",
     "Model": "api.players",
     "analyze": "api",
+    "analyze_file": "api",
     "exam": "api",
     "load_positions": "api.training",
     "match": "api",

@@ -6,8 +6,7 @@ import pytest
 
 from inarow.data.runs import Run
 from inarow.evaluation.comparison import compare
-from inarow.evaluation.exam import SPLITS
-from inarow.evaluation.exam_files import write_exam
+from inarow.evaluation.exam import SPLITS, write_exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.evaluation.results import MODES, entrant, read_evaluation, write_evaluation
 from inarow.game.rules import CONNECT_FOUR

@@ -7,7 +7,7 @@ import pytest
 
 from inarow.data.dataset import read_dataset
 from inarow.data.runs import History
-from inarow.evaluation.exam_files import read_exam
+from inarow.evaluation.exam import read_exam
 from inarow.evaluation.results import REPORT, read_evaluation
 from inarow.game.positions import empty_boards
 from inarow.game.rules import CONNECT_FOUR, rules_of

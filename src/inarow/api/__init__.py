@@ -1,26 +1,26 @@
 """The Python API (docs/python.md). Here is what the commands `match`, `analyze` and `exam` do."""
 
 import os
-from collections.abc import Iterable
-from pathlib import Path
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
-from inarow.api.players import AnyPlayer, as_player, one_or_many, rules_for, whole_number
+from inarow.api.players import AnyPlayer, as_player, one_or_many, path_of, rules_for, whole_number
+from inarow.data.reader import read
 from inarow.evaluation.arena import Match, MatchResult
-from inarow.evaluation.exam import SPLITS, ExamResult, split_file
-from inarow.evaluation.exam_files import read_exam
+from inarow.evaluation.exam import SPLITS, ExamResult, read_exam, split_file
 from inarow.evaluation.scoring import ask_player, score_exam, score_match
 from inarow.game.board import Board
 from inarow.game.notation import format_moves, move_names, parse_moves, position_after
 from inarow.game.positions import Floats
-from inarow.game.rules import name_of
-from inarow.players.classic import PerfectPlayer
+from inarow.game.rules import Rules, name_of
+from inarow.players.base import Choices
 from inarow.search.solver import has_solver
 from inarow.support.errors import InputError
-from inarow.support.jobs import Runner, run_in_threads, with_progress
+from inarow.support.jobs import Runner, progress_bar, run_in_threads, with_progress
 from inarow.support.tables import join_rows
 
 
@@ -60,10 +60,26 @@ def analyze(
     lines = [one.actions if isinstance(one, Board) else parse_moves(rules, one) for one in given]
     batch = np.array([position_after(rules, moves) for moves in lines])
     choices = ask_player(rules, judge, batch, seed, _runner("analyze"))
-    return [
-        Analysis(moves=format_moves(rules, moves), best=move_names(rules)[best], scores=scores)
-        for moves, best, scores in zip(lines, choices.moves, _plain(choices.scores), strict=True)
-    ]
+    return _analyses(rules, [format_moves(rules, moves) for moves in lines], choices)
+
+
+def analyze_file(
+    file: str | os.PathLike[str],
+    player: AnyPlayer = "net",
+    seed: int = 0,
+    game: str | None = None,
+    read_as: str = "",
+) -> Iterator[Analysis]:
+    """Checks a file or a folder of positions, and then rates them a batch at a time."""
+    rules, seed = rules_for(game, player), whole_number("seed", seed)
+    batches, report = read(rules, path_of("file", file), "positions", read_as)
+    judge = as_player(rules, player)
+    _tell(report)
+    with progress_bar("analyze", len(batches), "batches") as bar:
+        for number, batch in enumerate(batches):
+            choices = ask_player(rules, judge, batch.positions(), seed + number)
+            yield from _analyses(rules, batch.texts(), choices)
+            bar.update()
 
 
 def exam(
@@ -71,6 +87,7 @@ def exam(
     files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
     seed: int = 0,
     game: str | None = None,
+    read_as: str = "",
 ) -> ExamResult:
     """Counts mistakes against perfect play, in the files or else the project's test split."""
     rules, seed = rules_for(game, player), whole_number("seed", seed)
@@ -80,11 +97,18 @@ def exam(
     if not files and not split_file(SPLITS[-1]).exists():
         raise InputError("there is no exam here yet: run `dvc repro exam`, or name files")
     candidate = as_player(rules, player)
-    paper = join_rows(read_exam(rules, Path(file)) for file in files or [split_file(SPLITS[-1])])
-    if (unsolved := np.isnan(paper.outcomes).all(axis=1)).any():
-        solver, positions = PerfectPlayer(rules, exact=False), paper.positions[unsolved]
-        paper.outcomes[unsolved] = ask_player(rules, solver, positions, 0, _runner("solve")).scores
+    papers = [read_exam(rules, path_of("files", file), read_as, _tell) for file in files]
+    paper = join_rows(papers) if files else read_exam(rules, split_file(SPLITS[-1]))
     return score_exam(rules, candidate, paper, seed, _runner("exam"))
+
+
+def _analyses(rules: Rules, texts: list[str], choices: Choices) -> list[Analysis]:
+    names, rows = move_names(rules), zip(texts, choices.moves, _plain(choices.scores), strict=True)
+    return [Analysis(moves=moves, best=names[best], scores=scores) for moves, best, scores in rows]
+
+
+def _tell(report: str) -> None:
+    print(report, file=sys.stderr)
 
 
 def _runner(title: str) -> Runner:

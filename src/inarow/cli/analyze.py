@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inarow.cli.options import add_player, add_playing, chosen_game
+from inarow.cli.options import add_player, add_playing, add_read_as, chosen_game
+from inarow.support.errors import InputError
 
 if TYPE_CHECKING:
     from inarow.api import Analysis
@@ -16,19 +17,24 @@ CELLS_SHOWN = 9
 def add_arguments(parser: ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument("moves", nargs="*", default=[], help="as in 4453, or h8 i9 without gravity")
-    where.add_argument("--file", type=Path, help="a file with one position on each line")
+    where.add_argument("--file", type=Path, help="a file or a folder of positions")
+    add_read_as(parser)
     add_player(parser)
     add_playing(parser)
 
 
 def run(given: Namespace) -> None:
     from inarow import api
-    from inarow.evaluation.exam_files import read_positions
     from inarow.game.rules import rules_of
 
+    if given.read_as and not given.file:
+        raise InputError("--read-as says how to read --file, which is missing")
     rules = rules_of(game := chosen_game(given))
-    texts = read_positions(rules, given.file) if given.file else [" ".join(given.moves)]
-    for analysis in api.analyze(texts, given.player, given.seed, game):
+    for analysis in (
+        api.analyze_file(given.file, given.player, given.seed, game, given.read_as)
+        if given.file
+        else api.analyze(" ".join(given.moves), given.player, given.seed, game)
+    ):
         print(analysis.model_dump_json() if given.json else _line(rules, analysis))
 
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from inarow.cli.options import add_player, add_playing, chosen_game
+from inarow.cli.options import add_player, add_playing, add_read_as, chosen_game
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,8 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="+",
         action="extend",
         default=[],
-        help="solved positions in inarow's, Pons's or Kaggle's format (default: the test split)",
+        help="files or folders of positions (default: the test split)",
     )
+    add_read_as(parser)
     add_player(parser)
     add_playing(parser)
 
@@ -22,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> None:
     from inarow import api
 
-    result = api.exam(given.player, given.file, given.seed, chosen_game(given))
+    result = api.exam(given.player, given.file, given.seed, chosen_game(given), given.read_as)
     if given.json:
         print(result.model_dump_json())
         return

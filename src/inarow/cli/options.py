@@ -47,6 +47,15 @@ def add_player(parser: ArgumentParser) -> None:
     parser.add_argument("--player", default="net", help="(default: net, the champion)")
 
 
+def add_read_as(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--read-as",
+        default="",
+        metavar="WORDS",
+        help="settles what a file leaves open, such as from-0 for columns that count from 0",
+    )
+
+
 def add_playing(parser: ArgumentParser) -> None:
     parser.epilog = PLAYERS
     add_game(parser)

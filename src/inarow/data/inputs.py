@@ -1,9 +1,8 @@
 """The models, code and games that settings name."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from inarow.data.file_formats import check_size
+from inarow.data.reader import files_of
 from inarow.players.registry import parse_player
 from inarow.settings.schema import TrainingSettings
 from inarow.support.code import plugin_hash
@@ -34,11 +33,9 @@ def named_code(settings: TrainingSettings) -> dict[str, str]:
     return network | code_of_players([settings.teacher, settings.opponent])
 
 
-def own_games_hash(file: str) -> str:
+def own_games_hash(dataset: str) -> str:
+    """Of a file, or of the files that are read in a folder."""
     try:
-        check_size(Path(file))
-        return hash_of_files(Path(file))
-    except OSError as error:
-        raise InputError(
-            f"a dataset is minimax_games or a file of games, but {file}: {error.strerror}"
-        ) from error
+        return hash_of_files(*files_of(dataset))
+    except (InputError, OSError) as error:
+        raise InputError(f"a dataset is minimax_games or your own games, but {error}") from error

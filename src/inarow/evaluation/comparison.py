@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from inarow.data.dataset import position_keys, read_dataset
 from inarow.data.runs import Run
 from inarow.evaluation.arena import Match, Pairs, match_result
-from inarow.evaluation.exam import SPLITS, Exam, exam_result, grade, split_file
-from inarow.evaluation.exam_files import read_exam
+from inarow.evaluation.exam import SPLITS, Exam, exam_result, grade, read_exam, split_file
 from inarow.evaluation.results import (
     CURVE_OPPONENT,
     MODES,

@@ -8,8 +8,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from inarow.evaluation.arena import Match, checked_choices
-from inarow.evaluation.exam import SPLITS, Exam
-from inarow.evaluation.exam_files import read_exam, write_exam
+from inarow.evaluation.exam import SPLITS, Exam, read_exam, write_exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.evaluation.scoring import model_player, play_matches
 from inarow.game.rules import Rules, rules_of
