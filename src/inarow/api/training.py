@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -108,7 +109,8 @@ def train(
     with tempfile.TemporaryDirectory(prefix="inarow-") as name:
         run, source = Run(Path(name), method, seed), None
         if file := training.own_games:
-            import_games(rules, Path(file), run.project / dataset_folder(file))
+            games = import_games(rules, file, run.project / dataset_folder(file))
+            print(games.report, file=sys.stderr)
         elif training.dataset:
             runner = with_progress(run_in_threads, "minimax games")
             play_minimax_games(rules, checked.minimax_games, run.project, runner)
@@ -220,7 +222,8 @@ def load_positions(
         raise InputError(f"hindsight must be a number from 0 to 1, not {hindsight!r}")
     path = path_of("source", source)
     if not (files := [path] if path.suffix == ".parquet" else part_files(path)):
-        import_games(rules_for(game), path, dataset := scratch_folder())
+        games = import_games(rules_for(game), path, dataset := scratch_folder())
+        print(games.report, file=sys.stderr)
         files = part_files(dataset)
     rules = rules_for(game_in(files[0]) if game is None else game)
     shards = (examples_of(rules, read_games(rules, file), hindsight) for file in files)
