@@ -64,9 +64,23 @@ def search_each(
         size = add_root(rules, nodes, own, other, False)
         for _ in range(sims):
             seed = scramble(seed)
-            size, depth, mover, waiter = descend(rules, nodes, path, size, own, other, seed, False)
-            back_up(nodes, path, depth, -rollout(rules, mover, waiter, seed), EXPLORATION)
+            size = _simulate(rules, nodes, path, size, own, other, seed)
         read_root(nodes, visits[i], means[i])
+
+
+@inline
+def _simulate(
+    rules: Rules,
+    nodes: np.ndarray,
+    path: np.ndarray,
+    size: int,
+    own: Cells,
+    other: Cells,
+    seed: int,
+) -> int:
+    size, depth, own, other = descend(rules, nodes, path, size, own, other, seed, False)
+    back_up(nodes, path, depth, -rollout(rules, own, other, seed), EXPLORATION)
+    return size
 
 
 def root_statistics(
