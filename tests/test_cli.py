@@ -99,7 +99,7 @@ def test_positions_with_scores_read_as_ponss_do(capsys, tmp_path, command, text)
         ("4 4 0", "give --read-as from-0"),
         ("id,moves\n1,", "line 2: it has no moves"),
         ("4453 2", "line 2: expected moves and then a score"),
-        ("4453 drew", "move 5"),
+        ("4453 drew", "'drew' is no move"),
     ],
 )
 def test_a_doubtful_first_line_is_refused_not_misread(capsys, tmp_path, line, message):

@@ -7,25 +7,14 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from string import ascii_lowercase as letters
 from typing import Any, Literal, NamedTuple
 
-from inarow.data.notations import (
-    MARKS,
-    board_in,
-    check_board,
-    choose,
-    has_words,
-    holds_moves,
-    kaggle_game,
-    piskvork_game,
-    sgf_games,
-    trimmed,
-    without_result,
-)
+from inarow.data import notations
+from inarow.data.notations import MARKS, board_in, choose, has_words, holds_moves, trimmed
 from inarow.game.rules import Rules, reading_order, rules_of
 from inarow.support.errors import InputError
 
@@ -42,6 +31,7 @@ ONE_MOVE = r"(move|mv|m|ply|turn|action|step)\d+"
 RESULT = "(game)?(result|winner|outcome)|won|winningplayer"
 NO_CELL = f"|(game)?id|index|class|label|player|turn|{RESULT}"
 SIDE = "(player|p)[12]|(first|second)(player)?|red|yellow|black|white"
+FROM_ZERO = r"\b(0|zero)[- ](based|indexed)"
 NO_MOVE = {"", "-1", "-1.0", "-", "na", "n/a", "nan", "none", "null"}
 
 _NUMBER_AT_END = re.compile(r"(.*[\w\]])([\s,;|]+)([-+−]?\d{1,3}(?:\.0+)?)")  # noqa: RUF001
@@ -59,6 +49,9 @@ class Record(NamedTuple):
     details: dict[str, Any] | None = None  # for an exam, the JSON object
 
 
+Records = Iterator[Record]
+
+
 class Source:
     """One file. Reading its records fills in what is known about it."""
 
@@ -74,11 +67,16 @@ class Source:
     def error(self, place: int, cause: object) -> InputError:
         return InputError(f"{self.file}{f', {self.unit} {place}' if place else ''}: {cause}")
 
-    def records(self, content: bytes) -> Iterator[Record]:
+    def refuse_rounding(self) -> None:
+        if self.zeroed and "as-is" not in self.words:
+            cause = "a spreadsheet has zeroed the digits past the 15th: format the moves as text"
+            raise self.error(self.zeroed, f"{cause}, unless they are real. {choose('as-is')}")
+
+    def records(self, content: bytes) -> Records:
         try:
             if re.match(rb"(\xef\xbb\xbf)?\s*\(\s*;", content):
                 self.format, self.unit, self.place = "SGF", "game", 1
-                for game in sgf_games(self.rules, content, self.left_out):
+                for game in notations.sgf_games(self.rules, content, self.left_out):
                     yield self._record(game)
                     self.place += 1
             else:
@@ -90,7 +88,7 @@ class Source:
         except (ValueError, csv.Error, RecursionError) as error:
             raise self.error(self.place, error) from error
 
-    def _text(self, content: bytes) -> Iterator[Record]:
+    def _text(self, content: bytes) -> Records:
         text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
         if re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*[\n"]|\[\s*[{\["])', content) and not re.search(
             rb"\}\s*\n\s*[^\s{}\],]", content
@@ -100,10 +98,12 @@ class Source:
         head = list(islice(lines, HEAD))
         if head and head[0][1].lstrip().startswith("Piskvorky"):
             self.format, texts = "Piskvork", map(trimmed, self._tracked(chain(head, lines)))
-            game, self.place = piskvork_game(self.rules, texts, self.left_out), 0
+            game, self.place = notations.piskvork_game(self.rules, texts, self.left_out), 0
             return iter([self._record(game)])
-        table = self._table_of_moves(head, lines) or self._table_of_boards(head, lines)
-        return table or self._lines(head, lines)
+        if self.first_number is None and re.search(FROM_ZERO, str(head[:3]).lower()):
+            self.first_number = 0
+        table = self._table_of_moves(head, lines, self._named) or self._table_of_boards(head, lines)
+        return table or self._table_of_moves(head, lines, _numbered) or self._lines(head, lines)
 
     def _tracked(self, lines: Lines, comment: str = "#") -> Iterator[str]:
         for self.place, text in lines:
@@ -120,16 +120,16 @@ class Source:
                 raise InputError("it seems to hold moves, but stands above the header")
             self.left_out[f"the title {trimmed(text)[:40]!r}"] = None
 
-    def _lines(self, head: list[Line], rest: Lines) -> Iterator[Record]:
+    def _lines(self, head: list[Line], rest: Lines) -> Records:
         def is_title(text: str) -> bool:
-            text = without_result(trimmed(text))[0]
+            text = notations.without_result(trimmed(text))[0]
             is_prose = has_words(self.rules, text) and not holds_moves(self.rules, text)
             return text[:1] == "#" or (is_prose and text[0] != "{")
 
         start = next((i for i, (_, text) in enumerate(head) if not is_title(text)), len(head))
         self._skip_titles(head[:start])
         sample = [self._unlabelled(trimmed(text)) for _, text in head[start:]]
-        sample = [without_result(text)[0] for text in sample if text and text[0] != "{"]
+        sample = [notations.without_result(text)[0] for text in sample if text and text[0] != "{"]
         is_scored, skips_ids = "scored" in self.words, "ids" in self.words
         if sample and not is_scored and "as-is" not in self.words:
             self.place = head[start][0]
@@ -161,8 +161,7 @@ class Source:
             text, self.left_out["# comments"] = text.partition("#")[0].rstrip(), None
         if ":" in text:
             label, _, moves = text.rpartition(":")
-            is_label = has_words(self.rules, label) and not holds_moves(self.rules, label)
-            if is_label and holds_moves(self.rules, text):
+            if holds_moves(self.rules, text) and not holds_moves(self.rules, label):
                 text, self.left_out["the labels before a colon"] = moves.strip(), None
         return text
 
@@ -171,11 +170,12 @@ class Source:
         rows = [_GAPS.split(text) for text in sample]
         if "ids" in self.words:
             sample = ["".join(_GAPS.split(text, 1)[1:]) for text in sample]
-        elif _count_up(rows):
+        elif notations.start_with_ids(rows):
             raise InputError(f"the first numbers count up, as ids do. {choose('ids', 'as-is')}")
         width = len(re.split("[,;\t|]", title))
-        if width > 2 and re.search("[,;\t|]", sample[0]) and max(map(len, rows)) <= width:
-            cause = f"no column of {title[:60]!r} is called `moves`"
+        is_table = re.search("[,;\t|]", sample[0]) and max(map(len, rows)) <= width
+        if (is_table and (width > 2 or len(rows[0][0]) < 3)) or sample[0].startswith("0,1,2,3"):
+            cause = f"no column of {(title or sample[0])[:60]!r} is called `moves`"
             raise InputError(f"{cause}. {choose('moves=NAME', 'as-is')}")
         self._refuse_counts(sample)
         ends = [match for text in sample if (match := _NUMBER_AT_END.fullmatch(text))]
@@ -202,7 +202,7 @@ class Source:
     def _record(self, moves: str, stated: str = "") -> Record:
         if (board := board_in(self.rules, moves)) is not None:
             return Record(self.place, board)
-        moves, result = without_result(moves)
+        moves, result = notations.without_result(moves)
         if result and self.wanted != "games":
             self.left_out["the results"] = None
         elif result:
@@ -211,18 +211,18 @@ class Source:
             raise InputError("it has no moves")
         return Record(self.place, moves, stated)
 
-    def _table_of_moves(self, head: list[Line], rest: Lines) -> Iterator[Record] | None:
+    def _table_of_moves(self, head: list[Line], rest: Lines, find: Callable) -> Records | None:
         for at, (_, text) in enumerate(head):
             if len(text) > LONGEST_LINE or re.match(r"\s*(\{|#\s*\w)", text):
                 continue
             for separator in sorted(filter(text.count, SEPARATORS), key=text.count, reverse=True):
                 header = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-                if columns := self._columns_of_moves(header, head[at + 1 :], separator):
+                if columns := find(header, head[at + 1 :], separator):
                     self._skip_titles(head[:at])
                     return self._table(header, head[at + 1 :], rest, separator, columns)
         return None
 
-    def _columns_of_moves(self, header: list[str], below: list[Line], separator: str) -> list[int]:
+    def _named(self, header: list[str], below: list[Line], separator: str) -> list[int]:
         names = list(map(_plain, header))
         if len(numbered := _matching(ONE_MOVE, names)) > 1 and self.key == MOVES:
             return _by_number(numbered, names)
@@ -242,7 +242,7 @@ class Source:
         self._refuse_counts([row[column] for row in rows])
         return [column]
 
-    def _table_of_boards(self, head: list[Line], rest: Lines) -> Iterator[Record] | None:
+    def _table_of_boards(self, head: list[Line], rest: Lines) -> Records | None:
         """Some columns in a row hold nothing but marks. There need be no header."""
         if not head or "{" in (last := head[-1][1]) or len(last) > LONGEST_LINE:
             return None
@@ -268,11 +268,11 @@ class Source:
 
     def _table(
         self, header: list[str], head: list[Line], rest: Lines, gap: str, columns: list[int]
-    ) -> Iterator[Record]:
+    ) -> Records:
         names, of_boards = list(map(_plain, header)), self.has_boards
         self.format = "a table" if len(columns) == 1 else "a table with a column for each "
         self.format += "" if len(columns) == 1 else "cell" if of_boards else "move"
-        stated = [] if of_boards else self._stated(names)
+        stated = [] if of_boards else self._stated(names, str(head))
         if unused := [n.strip() for i, n in enumerate(header) if i not in columns + stated]:
             shown = ", ".join(repr(name[:20]) for name in dict.fromkeys(unused))
             self.left_out[f"the column{'s' * (len(unused) > 1)} {shown}"] = None
@@ -290,7 +290,7 @@ class Source:
             row += [""] * (len(header) - len(row))
             cells = [row[i].strip().lower() for i in columns]
             if of_boards:
-                if (board := board_in(self.rules, " ".join(cells))) is None:
+                if (board := board_in(self.rules, " ".join(cells))) is None or set(cells) == {"-"}:
                     raise InputError(f"expected {len(cells)} cells, such as x, o and b, or 1, 2, 0")
                 yield Record(self.place, board)
                 continue
@@ -303,12 +303,14 @@ class Source:
             label = next((names[i] for i in sides if label and row[i].strip() == label), label)
             yield self._record(" ".join(cells), label)
 
-    def _stated(self, names: list[str]) -> list[int]:
+    def _stated(self, names: list[str], sample: str) -> list[int]:
         """The column of results or of scores, if there is one. `result` may be just `resigned`."""
         found = _matching(RESULT if self.wanted == "games" else "score", names)
+        if self.wanted == "games" and not found and re.search(r"\b(1-0|0-1)\b", sample):
+            return _matching("score", names)[:1]
         return sorted(found, key=lambda i: "winner" not in names[i])[:1]
 
-    def _json_values(self, text: str) -> Iterator[Record]:
+    def _json_values(self, text: str) -> Records:
         """A value at a time, whether they stand in one list or on a line each."""
         decode, gap = json.JSONDecoder().raw_decode, re.compile(r"[\s,\]]*")
         end, seen, self.place = text.index("[") + 1 if text.lstrip()[0] == "[" else 0, 0, 1
@@ -317,19 +319,19 @@ class Source:
             value, end = decode(text, start)
             yield from self._json_value(value)
 
-    def _json_value(self, value: Any) -> Iterator[Record]:
+    def _json_value(self, value: Any) -> Records:
         self.format = "JSON"
         entry = value if isinstance(value, dict) else {"moves": value}
         entry = {_plain(key): one for key, one in entry.items()}
         names = list(entry)
         if "steps" in entry and "configuration" in entry:
             self.format, self.first_number = "Kaggle replay", 0
-            yield self._record(kaggle_game(self.rules, entry, self.left_out))
+            yield self._record(notations.kaggle_game(self.rules, entry, self.left_out))
             return
         if isinstance(version := entry.get("format"), int) and version != EXAM_FORMAT:
             raise InputError(f"format {version} is from a later inarow")
         if (game := str(entry.get("game", ""))) and ("scores" in entry or re.match(r"\d+x", game)):
-            check_board(self.rules, game, rules_of(game) == self.rules)
+            notations.check_board(self.rules, game, rules_of(game) == self.rules)
         keys = [names[i] for i in _matching(f"{self.key}|board", names)]
         keys.sort(key=lambda key: (isinstance(entry[key], int), key == "board"))
         if not keys:
@@ -338,7 +340,7 @@ class Source:
                 raise InputError(f"expected the key `moves` or `board`. {choose('moves=KEY')}")
             yield from chain.from_iterable(map(self._json_value, entry[lists[0]]))
             return
-        stated = [names[i] for i in self._stated(names)]
+        stated = [names[i] for i in self._stated(names, str(entry.get("score")))]
         known = ["set", "scores", "movescore"] if self.wanted == "exam" else []
         for key in sorted(entry.keys() - {keys[0], "format", "game", *stated, *known}):
             self.left_out[f"the key {key[:20]!r}"] = None
@@ -358,12 +360,13 @@ class Source:
         yield record._replace(details=entry if known else None)
 
 
-def _count_up(rows: list[list[str]]) -> bool:
-    if not all(len(row) > 1 and row[0].isdecimal() and len(row[0]) < 10 for row in rows):
-        return False
-    ids = [int(row[0]) for row in rows]
-    in_order = ids == list(range(ids[0], ids[0] + max(len(ids), 2 if ids[0] < 2 else 3)))
-    return in_order and any(len("".join(row[1:]).lstrip("-")) > 2 for row in rows)
+def _numbered(header: list[str], *_: object) -> list[int]:
+    """Columns called 0, 1, 2 or c1, c2, c3, where a further name shows that the line is no game."""
+    names = [re.sub(r"^(c|col|column)(?=\d)", "", _plain(name)) for name in header]
+    numbers = [int(names[i]) for i in _matching(r"\d{1,3}", names)]
+    counts = len(numbers) > 2 and numbers[0] < 2 and numbers == sorted(set(numbers))
+    is_header = _matching(f"(game)?id|game|{RESULT}", names) or names[:2] == ["", "0"]
+    return _matching(r"\d{1,3}", names) if counts and is_header else []
 
 
 def _by_number(columns: list[int], names: list[str]) -> list[int]:

@@ -31,11 +31,22 @@ _GAPS = str.maketrans(",;|'\"", "     ")
 RESULTS = {
     1: r"1[-:]0|(first|1st)(player)?|p(layer)?1",
     -1: r"0[-:]1|(second|2nd)(player)?|p(layer)?2",
-    0: r"1/2-1/2|½-½|0\.5(-0\.5)?|draw|drawn|tie|tied|d|=",
+    0: r"1/2-1/2|½-½|0\.5-0\.5|draw|drawn|tie|tied|d|=",
     UNFINISHED: r"|\*|\?|-|none|null|nan|n/?a|unfinished|ongoing|adjourned|unknown",
 }
 # Labels whose meaning the file has to show, each as first/second/draw.
-CODES = ["1/2/0", "1/2/3", "1/-1/0", "1/0", "0/1/-1", "0/1/2", "win/loss", "won/lost", "w/l", "x/o"]
+CODES = [
+    "1/2/0",
+    "1/2/3",
+    "1/-1/0",
+    "1/0/0.5",
+    "0/1/-1",
+    "0/1/2",
+    "win/loss",
+    "won/lost",
+    "w/l",
+    "x/o",
+]
 CODES += ["red/yellow", "yellow/red", "r/y", "y/r", "black/white", "white/black", "b/w"]
 _NAMED_RESULT = r"1-0|0-1|1/2-1/2|½-½|\*|draw|tie|win|loss|red|yellow|black|white"
 _RESULT_AT_END = re.compile(rf"(.*?\S)[\s,;|]+({_NAMED_RESULT})", re.IGNORECASE)
@@ -53,7 +64,7 @@ def moves_code(rules: Rules, text: str, may_hold_more: bool) -> str:
     """If the text may hold more than moves, uneven runs of digits are refused."""
     if text.isdecimal() and text.isascii() and rules.moves < 10 and len(text) <= rules.cells:
         return text
-    text = text.lower().strip("[]() '")
+    text = text.lower().strip("[]() '=")
     if "." in text or "-" in text or "e+" in text:
         if re.fullmatch(r"\d[.,]\d+e\+?\d+|\de\+\d+", text):
             raise InputError(f"a spreadsheet has rounded the moves to {text}: format them as text")
@@ -71,6 +82,8 @@ def moves_code(rules: Rules, text: str, may_hold_more: bool) -> str:
             return joined
         words = list(joined)
     elif not _codes(rules).keys() >= set(words):
+        if word := next((word for word in words if has_words(rules, word)), None):
+            raise InputError(f"{word[:20]!r} is no move: {hint(rules, 1)}")
         words = re.findall(
             r"[a-z]\d*|\d+|\S" if rules.moves > 9 else r"[a-z]\d*|\S", " ".join(words)
         )
@@ -125,12 +138,21 @@ def holds_moves(rules: Rules, text: str) -> bool:
     counts = r"\b(games|positions|rows|count|total|id)\W+\d+"
     text = re.sub(rf"\d+([-/.:]\d+)+|\b(19|20)\d\d\b|{counts}", "", text.lower())
     digit, letter = f"[0-{min(rules.moves, 9)}]", f"[a-{letters[rules.columns - 1]}]"
-    return bool(re.search(rf"\b{digit}{{4,}}\b|(\b{letter}?\d+[ ,;]*){{3}}|\b{letter}{{7}}", text))
+    digits = rf"\b{digit}{{4,}}\b|:\s*{digit}{{3}}$"
+    return bool(re.search(rf"{digits}|(\b{letter}?\d+[ ,;]*){{3}}|\b{letter}{{7}}", text))
 
 
 def has_words(rules: Rules, text: str) -> bool:
     moves = set(letters[: rules.columns] if rules.gravity else "")
     return any(set(word) - moves for word in re.findall(r"[^\W\d_]{2,}", text.lower()))
+
+
+def start_with_ids(rows: list[list[str]]) -> bool:
+    if not all(len(row) > 1 and row[0].isdecimal() and len(row[0]) < 10 for row in rows):
+        return False
+    ids = [int(row[0]) for row in rows]
+    in_order = ids == list(range(ids[0], ids[0] + max(len(ids), 2 if ids[0] < 2 else 3)))
+    return in_order and any(len("".join(row[1:]).lstrip("-")) > 2 for row in rows)
 
 
 def without_result(text: str) -> tuple[str, str]:
@@ -154,7 +176,7 @@ def meanings_of(labels: set[str], finished: set[str], given: str | None) -> list
 
 def _plain_result(label: str) -> str:
     """`Red wins` is `red`, `1.0` is `1`, and `B+R` is `b`."""
-    text = re.sub(r"[\s_]", "", label.lower().replace("\N{MINUS SIGN}", "-"))
+    text = re.sub("[\N{MINUS SIGN}\N{EN DASH}]", "-", re.sub(r"[\s_]", "", label.lower()))
     return re.sub(r"\.0+$|^\+|(?<=.)(wins?|won)$|(?<=^[bw])\+.*", "", text)
 
 

@@ -238,7 +238,7 @@ def _first_number(batches: list[Batch]) -> int | None:
             if max(moves) < rules.moves and ending_of(rules, moves) == LOST:
                 return 0
     if place := _find(batches, "0"):
-        _refuse_rounding(source)
+        source.refuse_rounding()
         cause = "0 stands only at the ends of lines, where it need not be a move"
         raise source.error(place, f"{cause}. {choose('from-0', 'from-1')}")
     return None
@@ -252,12 +252,6 @@ def _find(batches: list[Batch], pattern: str) -> int:
     return 0
 
 
-def _refuse_rounding(source: Source) -> None:
-    if source.zeroed and "as-is" not in source.words:
-        cause = "a spreadsheet has zeroed the digits past the 15th: format the moves as text"
-        raise source.error(source.zeroed, f"{cause}, unless they are real. {choose('as-is')}")
-
-
 def _settle(batches: list[Batch], start: int | None, in_folder: set[int | None]) -> str:
     """Counts the moves of a file from 0, and checks them. Says how they were understood."""
     source = batches[0].source
@@ -266,14 +260,15 @@ def _settle(batches: list[Batch], start: int | None, in_folder: set[int | None])
     # Numbers on a large free board could be x and y.
     is_unusual = has_numbers and not rules.gravity and (is_assumed or rules.cells > 9)
     if source.first_number is None and (is_unusual or (is_assumed and in_folder >= {0, 1})):
-        raise source.error(0, f"do its moves count from 0 or 1? {choose('from-0', 'from-1')}")
+        what = "moves" if rules.gravity else "moves number the cells (x,y pairs are not read), and"
+        raise source.error(0, f"do its {what} count from 0 or 1? {choose('from-0', 'from-1')}")
     if is_assumed and 0 in in_folder:
         start, how = 0, ", like those of other files"
     elif is_assumed:
         how = f" (assumed: there is no 0 and no {rules.moves})"
     start = 1 if start is None else start
     if source.zeroed and (start or not _find(batches, r"(?m)^.{15}0*[^0\n]")):
-        _refuse_rounding(source)
+        source.refuse_rounding()
     if start == 1 and "each move" in source.format and _find(batches, "(?m)0$"):
         batches[:] = [b._replace(codes=re.sub("(?m)(?<=.)0+$", "", b.codes)) for b in batches]
         source.left_out["the zeros that fill up rows"] = None
