@@ -1,16 +1,22 @@
-# Stages depend on their plans, which hold just the settings and the code that they use.
+# Each stage runs the flow in the module of its name, in pipelines/. It depends on its plan, which
+# holds the flow's parameters and hashes of its code, so a change reruns just what it affects.
 stages:
   plan:
-    desc: Check params.yaml, and plan the stages.
-    cmd: python -m inarow_pipelines.plan stages
-    always_changed: true
+    desc: Check params.yaml, make sure that no file of yours is in an output, and plan the stages.
+    cmd: python -m inarow_pipelines.plan
+    always_changed: true # DVC cannot watch an installed package
+    params:
+      - params.yaml:
     outs: [.plan/stages]
 
   minimax_games:
-    desc: Let minimax play itself.
+    desc: Let minimax play itself, if a method learns from that.
     cmd: python -m inarow_pipelines.minimax_games
     deps: [.plan/stages/minimax_games.json]
-    outs: [data/minimax_games, runs/minimax_games.json]
+    outs:
+      - data/minimax_games
+      - runs/minimax_games.json
+      - .plan/ready/imitate_minimax/minimax_games.json # see plan_training
 
   own_games:
     desc: Turn the files of games that methods name, if any, into datasets.
@@ -24,12 +30,18 @@ stages:
     deps: [.plan/stages/exam.json]
     outs: [data/exam]
 
+  # In DVC a dependency cannot hang on a setting. So this stage has DVC run the one that makes the
+  # method's `dataset`, and .plan/ready/ shows that order in the graph for imitate_minimax.
   plan_training:
-    desc: Plan each method's training, with the hashes of what it learns from.
-    cmd: python -m inarow_pipelines.plan training
-    always_changed: true
-    deps: [data/minimax_games, data/own_games]
-    outs: [.plan/training]
+    foreach: ${methods}
+    do:
+      desc: Copy the stored games and the models that one method starts from.
+      cmd: python -m inarow_pipelines.plan_training ${key}
+      deps:
+        - .plan/stages/plan_training@${key}.json
+        - .plan/ready/${key}
+      outs:
+        - .plan/inputs/${key}
 
   train:
     foreach: ${methods}
@@ -37,7 +49,8 @@ stages:
       desc: Train one method, once for each seed.
       cmd: python -m inarow_pipelines.train ${key}
       deps:
-        - .plan/training/${key}.json
+        - .plan/stages/train@${key}.json
+        - .plan/inputs/${key}
       outs:
         - models/${key}
         - runs/${key}
@@ -45,7 +58,7 @@ stages:
   evaluate:
     desc: Measure every model, and compare the methods at equal CPU time.
     cmd: python -m inarow_pipelines.evaluate
-    deps: [.plan/stages/evaluate.json, data/exam, runs]
+    deps: [.plan/stages/evaluate.json, data/exam, data/minimax_games, data/own_games, runs]
     outs:
       - reports/evaluation.json
       - reports/plots
@@ -59,13 +72,10 @@ stages:
     outs: [reports/report.html, reports/figures]
 
   publish:
-    desc: Bring MLflow in line with the outputs.
+    desc: Add to MLflow the evaluation, and any training that came from DVC's cache.
     cmd: python -m inarow_pipelines.publish
-    always_changed: true
-    deps: [reports/report.html]
-
-params:
-  - params.yaml
+    always_changed: true # DVC cannot watch MLflow
+    deps: [.plan/stages/publish.json, runs, reports/evaluation.json, reports/report.html, reports/figures]
 
 plots:
   - Mistakes by CPU time:

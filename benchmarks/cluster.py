@@ -10,8 +10,8 @@ from inarow.game.rules import CONNECT_FOUR
 from inarow.network.model import CHAMPION, find_model
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import CPU_CLOCK, Job, Runner
-from inarow_pipelines.cluster import ADDRESS
 from inarow_pipelines.engine import run_stage
+from inarow_pipelines.runtime.cluster import ADDRESS
 
 SHARDS = 8
 

@@ -5,23 +5,37 @@ from pathlib import Path
 from inarow.data.runs import Run
 from inarow.evaluation.comparison import compare
 from inarow.evaluation.exam import FOLDER
-from inarow.evaluation.results import write_evaluation
+from inarow.evaluation.results import Evaluation, headline_metrics, write_evaluation
 from inarow.game.rules import rules_of
 from inarow.search.solver import has_solver
 from inarow.settings.schema import EvaluationSettings
-from inarow.support.jobs import Runner
 from inarow.tracking.store import locate_model
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import read_plan
+from inarow_pipelines.runtime.flows import flow, summarize, tasks
+from inarow_pipelines.runtime.stage import run_stage
 
 
-def evaluate(runner: Runner) -> None:
-    plan = read_plan("evaluate")
-    rules, methods = rules_of(plan.game), plan.settings.pop("methods")
-    runs = {method: [Run(Path(), method, seed) for seed in plan.seeds] for method in methods}
-    exam, settings = FOLDER if has_solver(rules) else None, EvaluationSettings(**plan.settings)
-    evaluation = compare(rules, settings, runs, exam, Path(), locate_model, runner)
-    write_evaluation(evaluation, [runs[method][0].history() for method in methods], Path())
+@flow("evaluate")
+def evaluate(
+    game: str,
+    methods: list[str],
+    seeds: list[int],
+    settings: EvaluationSettings,
+    folder: Path,
+    project: Path = Path(),
+) -> None:
+    """Reads runs/ and data/ in `project`, and writes the figures in reports/ below `folder`."""
+    rules = rules_of(game)
+    runs = {method: [Run(project, method, seed) for seed in seeds] for method in methods}
+    exam = project / FOLDER if has_solver(rules) else None
+    with tasks() as runner:
+        evaluation = compare(rules, settings, runs, exam, project, locate_model, runner)
+    write_evaluation(evaluation, [runs[method][0].history() for method in methods], folder)
+    summarize("\n".join(_line(evaluation, method) for method in methods), shown=False)
+
+
+def _line(evaluation: Evaluation, method: str) -> str:
+    figures = headline_metrics(evaluation, method).items()
+    return f"{method}: " + ", ".join(f"{name} {value:g}" for name, value in figures)
 
 
 if __name__ == "__main__":

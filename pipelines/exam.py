@@ -1,30 +1,34 @@
 """Stage: make and solve the validation and test positions."""
 
+from pathlib import Path
+
 from inarow.evaluation.exam import FOLDER, SPLITS, split_file, write_exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.rules import rules_of
 from inarow.search.solver import has_solver
 from inarow.settings.schema import ExamSettings
-from inarow.support.jobs import Runner, with_progress
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import read_plan
+from inarow.support.files import write_whole
+from inarow.support.jobs import with_progress
+from inarow_pipelines.runtime.flows import flow, summarize, tasks
+from inarow_pipelines.runtime.stage import run_stage
 
 
-def make_exams(runner: Runner) -> None:
-    plan = read_plan("exam")
-    rules, settings = rules_of(plan.game), ExamSettings(**plan.settings)
+@flow("exam")
+def exam(game: str, settings: ExamSettings, folder: Path) -> None:
+    """Writes data/exam below `folder`."""
+    rules, lines = rules_of(game), []
     if not has_solver(rules):
-        note = f"{plan.game} is too large to solve, so the exam is skipped."
-        FOLDER.mkdir(parents=True, exist_ok=True)
-        (FOLDER / "skipped.txt").write_text(f"{note}\n")
-        print(note)
-        return
-    for split in SPLITS:
-        shown = with_progress(runner, f"{split} positions")
-        exam = make_exam(rules, split, settings.positions, settings.seed, shown)
-        write_exam(exam, split_file(split), game=plan.game)
-        print(f"{len(exam.positions):,} solved positions in {split_file(split)}")
+        note = f"{game} is too large to solve, so the exam is skipped."
+        write_whole(folder / FOLDER / "skipped.txt", f"{note}\n".encode())
+        return summarize(note)
+    with tasks() as runner:
+        for split in SPLITS:
+            shown = with_progress(runner, f"{split} positions")
+            made = make_exam(rules, split, settings.positions, settings.seed, shown)
+            write_exam(made, folder / split_file(split), game=game)
+            lines.append(f"{len(made.positions):,} solved positions in {split_file(split)}")
+    summarize("\n".join(lines))
 
 
 if __name__ == "__main__":
-    run_stage("exam", make_exams)
+    run_stage("exam", exam)

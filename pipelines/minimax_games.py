@@ -1,41 +1,35 @@
 """Stage: minimax plays itself."""
 
 import json
-import shutil
+from pathlib import Path
 
-from inarow.data.dataset import Tally
-from inarow.data.minimax_games import MinimaxShards, warm_up
-from inarow.data.play import shard_sizes
-from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY
+from inarow.data.minimax_games import play_minimax_games
+from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES
 from inarow.game.rules import rules_of
-from inarow.settings.schema import MinimaxGames
-from inarow.support.jobs import Runner, with_progress
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import read_plan
-from inarow_pipelines.unfinished import workshop
+from inarow.settings.schema import MINIMAX, MinimaxGames
+from inarow.support.files import write_whole
+from inarow.support.jobs import with_progress
+from inarow_pipelines.runtime.flows import flow, summarize, tasks
+from inarow_pipelines.runtime.stage import READY, run_stage
+
+SKIPPED = "No method has `dataset: minimax_games`, so minimax plays no games."
 
 
-def compile_kernels() -> None:
-    warm_up(rules_of(read_plan("minimax_games").game))
-
-
-def play_minimax_games(runner: Runner) -> None:
-    plan = read_plan("minimax_games")
-    rules, settings = rules_of(plan.game), MinimaxGames(**plan.settings)
-    sizes, tally = dict(enumerate(shard_sizes(settings.games, rules))), Tally(rules)
-    with workshop("minimax_games", plan) as folder:
-        shards = MinimaxShards(rules, settings, folder)
-        for games in shards.games(sizes, with_progress(runner, "minimax games")):
-            tally.add(games)
-        MINIMAX_GAMES.mkdir(parents=True, exist_ok=True)
-        for file in folder.glob("part-*.parquet"):
-            shutil.copy(file, MINIMAX_GAMES)
-        cpu_seconds = shards.cpu_seconds(range(len(sizes)))
-    MINIMAX_CPU_TIME.parent.mkdir(exist_ok=True)
-    MINIMAX_CPU_TIME.write_text(json.dumps({"format": 1, "cpu_seconds": cpu_seconds}))
-    (MINIMAX_GAMES / SUMMARY).write_text(tally.summary().model_dump_json(indent=2))
-    print(tally.summary())
+@flow("minimax games")
+def minimax_games(game: str, settings: MinimaxGames | None, folder: Path) -> None:
+    """Writes data/minimax_games and its CPU time below `folder`, going on from what is there."""
+    if settings:
+        with tasks() as runner:
+            shown = with_progress(runner, "minimax games")
+            summary = str(play_minimax_games(rules_of(game), settings, folder, shown))
+    else:
+        write_whole(folder / MINIMAX_GAMES / "skipped.txt", f"{(summary := SKIPPED)}\n".encode())
+        write_whole(folder / MINIMAX_CPU_TIME, b'{"format": 1, "cpu_seconds": 0}')
+    write_whole(
+        folder / READY / "imitate_minimax" / f"{MINIMAX}.json", json.dumps(summary).encode()
+    )
+    summarize(summary)
 
 
 if __name__ == "__main__":
-    run_stage("minimax games", play_minimax_games, prepare=compile_kernels)
+    run_stage(MINIMAX, minimax_games)

@@ -8,24 +8,28 @@ from inarow.data.reader import import_games
 from inarow.data.runs import OWN_GAMES, dataset_folder
 from inarow.game.rules import rules_of
 from inarow.support.files import write_whole
-from inarow.support.jobs import Job, Runner
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import Plan, read_plan
+from inarow.support.jobs import Job
+from inarow_pipelines.runtime.flows import flow, summarize, tasks
+from inarow_pipelines.runtime.stage import run_stage
 
 
-def import_all(plan: Plan, runner: Runner) -> None:
-    rules, files = rules_of(plan.game), plan.inputs
+@flow("own games")
+def own_games(game: str, files: list[str], folder: Path) -> None:
+    """Writes a dataset for each file in data/own_games, below `folder`."""
+    rules = rules_of(game)
     jobs = [
-        Job(f"import {file}", partial(import_games, rules, Path(file), dataset_folder(file)))
+        Job(
+            f"import {file}",
+            partial(import_games, rules, file, folder / dataset_folder(file)),
+        )
         for file in files
     ]
-    for file, summary in zip(files, runner(jobs), strict=True):
-        print(f"{file}: {summary}")
+    with tasks() as runner:
+        lines = [f"{file}: {found}" for file, found in zip(files, runner(jobs), strict=True)]
+    index = {file: dataset_folder(file).name for file in files}
+    write_whole(folder / OWN_GAMES / "index.json", json.dumps(index, indent=2).encode())
+    summarize("\n".join(lines) or "No method names a file of games.", shown=bool(files))
 
 
 if __name__ == "__main__":
-    plan = read_plan("own_games")
-    index = {file: dataset_folder(file).name for file in plan.inputs}
-    write_whole(OWN_GAMES / "index.json", json.dumps(index, indent=2).encode())
-    if plan.inputs:
-        run_stage("own games", partial(import_all, plan))
+    run_stage("own_games", own_games)

@@ -1,89 +1,133 @@
-"""Checks params.yaml, and writes down for each stage the settings, code and inputs that it uses.
+"""Stage: check params.yaml and the outputs, and write each stage's plan.
 
-A stage depends on its plan, so it runs again just when one of those changes. Training is planned
-in a second step, once the games that some methods learn from exist. Both steps only keep books and
-run on every `dvc repro`, so they are no flows: starting Prefect would take ten times as long.
+It runs on every `dvc repro` and does no work, so it is no flow: starting Prefect takes seconds.
 """
 
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from inarow import report
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+
 from inarow.data.inputs import (
     code_of_players,
     models_of_players,
     named_code,
     named_models,
-    own_games_hash,
 )
-from inarow.data.runs import MODELS, RUNS, dataset_folder
+from inarow.data.reader import split_name
 from inarow.game.rules import rules_of
-from inarow.network.model import Model
+from inarow.network.model import Model, study_modules
 from inarow.settings.boards import check_board_limits
 from inarow.settings.params import load_settings
-from inarow.settings.schema import Settings, TrainingSettings
-from inarow.support.code import fingerprint
+from inarow.settings.schema import MINIMAX, Settings
 from inarow.support.errors import InputError, run_command
-from inarow.support.files import hash_of_files
-from inarow.tracking.store import locate_model
-from inarow_pipelines.plans import Plan, write_plan
+from inarow.support.files import key_of
+from inarow.tracking.store import is_uri, locate_model
+from inarow_pipelines.runtime.outputs import (
+    clear_resume_folders,
+    dvc_repository,
+    output_paths,
+    refuse_to_lose_files,
+)
+from inarow_pipelines.runtime.stage import READY, Plan, make_plan
+
+OLD_STAGES = "this dvc.yaml is from inarow 0.1: rename it, and run `inarow init` for the new one"
 
 
-def plan_stages(settings: Settings) -> None:
-    check_board_limits(settings)
-    for name, training in settings.methods.items():
-        _inputs_of(settings, name, training)
-    opponents = _hash_models(
-        settings, "evaluation.opponents", models_of_players(settings.evaluation.opponents)
-    )
-    opponents |= code_of_players(settings.evaluation.opponents)
-    files = {training.own_games for training in settings.methods.values() if training.own_games}
-    _write(settings, "own_games", {}, inputs={f: own_games_hash(f) for f in sorted(files)})
-    evaluation = {"methods": list(settings.methods), **settings.evaluation.model_dump()}
-    _write(settings, "minimax_games", settings.minimax_games.model_dump())
-    _write(settings, "exam", settings.exam.model_dump())
-    _write(settings, "evaluate", evaluation, seeds=settings.seeds, inputs=opponents)
-    templates = sorted(Path(report.__file__).parent.glob("page.*"))
-    pages = {file.name: hash_of_files(file) for file in templates}
-    _write(settings, "report", {}, inputs=pages)
-
-
-def plan_training(settings: Settings) -> None:
-    for name, training in settings.methods.items():
-        inputs = _inputs_of(settings, name, training)
-        if training.dataset:
-            files = sorted(dataset_folder(training.dataset).iterdir())
-            inputs[training.dataset] = hash_of_files(*files)
-        _write(settings, "train", training.model_dump(), name, seeds=settings.seeds, inputs=inputs)
-
-
-def _write(settings: Settings, stage: str, values: dict, method: str = "", **more: Any) -> None:
-    code = fingerprint(f"inarow_pipelines.{stage}")
-    write_plan(stage, method, Plan(game=settings.game, code=code, settings=values, **more))
-
-
-def _inputs_of(settings: Settings, name: str, training: TrainingSettings) -> dict[str, str]:
-    return _hash_models(settings, f"methods.{name}", named_models(training)) | named_code(training)
-
-
-def _hash_models(settings: Settings, key: str, sources: list[str]) -> dict[str, str]:
-    hashes, rules = {}, rules_of(settings.game)
-    for source in sources:
-        try:
-            folder = locate_model(rules, source)
-            if any(folder.resolve().is_relative_to(Path(out).resolve()) for out in (MODELS, RUNS)):
-                raise InputError(f"the pipeline overwrites {source}, so name a copy of it")
-            hashes[source] = Model(folder, rules).card.sha256
-        except InputError as error:
-            raise InputError(f"params.yaml: {key}: {error}") from error
-    return hashes
-
-
-def plan(step: str) -> None:
+def plan() -> None:
+    if sys.argv[1:]:
+        raise InputError(OLD_STAGES)
     settings = load_settings(tell=print)
-    {"stages": plan_stages, "training": plan_training}[step](settings)
+    check_board_limits(settings)
+    with dvc_repository() as repo:
+        _check_inputs(repo, settings)
+        refuse_to_lose_files(repo)
+        clear_resume_folders(repo)
+    for stage, stage_plan in plan_stages(settings).items():
+        stage_plan.write(stage)
+    for method in settings.methods:
+        (READY / method).mkdir(parents=True, exist_ok=True)
+
+
+def plan_stages(settings: Settings) -> dict[str, Plan]:
+    game, seeds, methods = settings.game, settings.seeds, settings.methods
+    datasets = {training.dataset for training in methods.values()}
+    files = sorted(filter(None, (training.own_games for training in methods.values())))
+
+    def plan_of(flow: str, parameters: dict, code: Iterable[str] = (), **inputs: list[str]) -> Plan:
+        return make_plan({"game": game} | parameters, [f"inarow_pipelines.{flow}", *code], **inputs)
+
+    games = settings.minimax_games if MINIMAX in datasets else None
+    plans = {
+        MINIMAX: plan_of(MINIMAX, {"settings": games}),
+        "own_games": plan_of("own_games", {"files": list(dict.fromkeys(files))}, files=files),
+        "exam": plan_of("exam", {"settings": settings.exam}),
+        "report": make_plan({}, ["inarow_pipelines.report"]),
+        "publish": make_plan({"preset": settings.preset, "exam": settings.exam}, []),
+    }
+    played = []  # the code that plays the trained models, where that is not the core's
+    for method, training in methods.items():
+        models = named_models(training)
+        stage = MINIMAX if training.dataset == MINIMAX else training.own_games and "own_games"
+        plans[f"plan_training@{method}"] = plan_of(
+            "plan_training",
+            {
+                "models": models,
+                "dataset": training.dataset,
+                "dataset_plan": stage and key_of(plans[stage].model_dump(mode="json")),
+            },
+            models=models,
+        )
+        plans[f"train@{method}"] = plan_of(
+            "train",
+            {
+                "method": method,
+                "settings": training,
+                "seeds": seeds,
+                "minimax_games": games if training.dataset == MINIMAX else None,
+            },
+            [*named_code(training), *study_modules(training), *_code_of_models(game, models)],
+        )
+        played += study_modules(training)
+    opponents = models_of_players(settings.evaluation.opponents)
+    plans["evaluate"] = plan_of(
+        "evaluate",
+        {"methods": list(methods), "seeds": seeds, "settings": settings.evaluation},
+        [
+            *code_of_players(settings.evaluation.opponents),
+            *_code_of_models(game, opponents),
+            *played,
+        ],
+        models=opponents,
+    )
+    return plans
+
+
+def _code_of_models(game: str, names: list[str]) -> list[str]:
+    rules = rules_of(game)
+    cards = (Model(locate_model(rules, name), rules).card for name in names)
+    return [module for card in cards for module in study_modules(card)]
+
+
+def _check_inputs(repo: Repo, settings: Settings) -> None:
+    """The user's files and models must be there, and not where DVC would delete them."""
+    named = [
+        ("evaluation.opponents", name) for name in models_of_players(settings.evaluation.opponents)
+    ]
+    for method, training in settings.methods.items():
+        files = [str(split_name(training.own_games)[0])] if training.own_games else []
+        named += [(f"methods.{method}", name) for name in (*named_models(training), *files)]
+    for key, name in named:
+        path = Path(name).expanduser()
+        if any(path.resolve().is_relative_to(output) for output in output_paths(repo)):
+            raise InputError(f"params.yaml: {key}: the pipeline overwrites {name}, so name a copy")
+        if not is_uri(name) and not path.exists():
+            with suppress(DvcException):  # an experiment's copy lacks what `dvc add` keeps
+                repo.checkout([name])
 
 
 if __name__ == "__main__":
-    run_command(lambda: plan(sys.argv[1]))
+    run_command(plan)

@@ -3,14 +3,21 @@
 from functools import partial
 from pathlib import Path
 
-from inarow.evaluation.results import read_evaluation
+from inarow.evaluation.results import EVALUATION, REPORT, read_evaluation
+from inarow.evaluation.verdict import verdict
 from inarow.report.page import write_report
-from inarow.support.jobs import Job, Runner
-from inarow_pipelines.engine import run_stage
+from inarow.support.jobs import Job
+from inarow_pipelines.runtime.flows import flow, summarize, tasks
+from inarow_pipelines.runtime.stage import run_stage
 
 
-def report(runner: Runner) -> None:
-    list(runner([Job("write the report", partial(write_report, read_evaluation(), Path()))]))
+@flow("report")
+def report(folder: Path, project: Path = Path()) -> None:
+    """Reads the evaluation in `project`, and writes the page and its figures below `folder`."""
+    evaluation = read_evaluation(project / EVALUATION)
+    with tasks() as runner:
+        list(runner([Job("write the report", partial(write_report, evaluation, folder))]))
+    summarize(f"{verdict(evaluation).headline}\nThe page is {REPORT}.", shown=False)
 
 
 if __name__ == "__main__":

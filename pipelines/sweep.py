@@ -1,98 +1,114 @@
-"""Flow: an Optuna study, and the check of its best trial."""
+"""Flow: an Optuna study of one method's settings, and the check of its best trial."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
 
 from mlflow import MlflowException
+from optuna import Trial
+from pydantic import SecretStr
 
 from inarow.evaluation.exam import SPLITS
-from inarow.support.errors import InputError
-from inarow.support.jobs import Runner, progress_bar, worker_count
-from inarow.sweep.attempt import Attempt, Outcome
+from inarow.settings.params import PARAMS, load_settings
+from inarow.support.jobs import progress_bar, worker_count
+from inarow.support.project import project_root
+from inarow.sweep.apply import apply_changes
 from inarow.sweep.confirm import Confirmation, confirm
 from inarow.sweep.objective import Objective, objective_of
-from inarow.sweep.plots import draw_plots
-from inarow.sweep.sweep import Sweep
+from inarow.sweep.sweep import Findings, Sweep
+from inarow.sweep.trial import Outcome, TrialTraining
 from inarow.tracking.runs import Tracker
 from inarow.tracking.store import locate_model, reaching_mlflow
-from inarow.tracking.sweep import SweepRuns, sweep_runs
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.workers import Worker, drive, end_workers
+from inarow.tracking.sweep import SweepRuns
+from inarow_pipelines.runtime.flows import flow, log, summarize, tasks
+from inarow_pipelines.runtime.workers import Train, WorkerLostError, Workers
 
 
-def run_sweep(sweep: Sweep, trials: int, workers: int, confirming: bool) -> Confirmation | None:
-    confirmation = None
-    if not sweep.ledger.study.trials and sweep.ledger.other_studies(sweep.prefix):
+@flow("sweep")
+def sweep(
+    method: str | None = None,
+    trials: int | None = 40,
+    workers: int | None = None,
+    apply: bool = False,
+    storage: SecretStr | None = None,
+) -> Findings | Confirmation:
+    """Runs until the study has that many `trials`. With `apply`, confirms and writes the best."""
+    settings, url = load_settings(project_root() / PARAMS), storage and storage.get_secret_value()
+    study = Sweep(settings, method or settings.sweep.method, project_root(), url or None)
+    if not study.store.study.trials and study.store.other_studies(study.prefix):
         print("The space, settings or code have changed, so this is a new study.", file=sys.stderr)
-
-    def body(runner: Runner) -> None:
-        nonlocal confirmation
-        tracker, crew = Tracker(sweep.settings.game), [Worker(runner) for _ in range(workers)]
-        validation = objective_of(sweep.settings, SPLITS[0], locate_model, runner)
-        with reaching_mlflow(), ExitStack() as stack:
-            with sweep.ledger.alone():  # or two first starts would each make a parent run
-                opened = sweep_runs(tracker, sweep.name, sweep.params(), validation.measure)
-                runs = stack.enter_context(opened)
-            try:
-                _search(sweep, trials, validation, crew, runs)
-                with sweep.ledger.lock:
-                    _publish(sweep, validation.measure, runs)
-                if confirming:
-                    test = objective_of(sweep.settings, SPLITS[1], locate_model, runner)
-                    confirmation = confirm(sweep, test, partial(_run_all, crew))
-                    runs.log_confirmation(confirmation.model_dump())
-            finally:
-                sweep.ledger.close()
-                end_workers()
-
-    run_stage("sweep", body, sweep.name, threads=max(workers, worker_count()))
-    return confirmation
+    if not trials:
+        study.best()  # fails before anything starts, if there is none
+    size, tracker = workers or worker_count(), Tracker(settings.game)
+    with tasks(max(size, worker_count())) as runner, reaching_mlflow():
+        crew = Workers(size, runner)
+        validation = objective_of(settings, SPLITS[0], locate_model, runner)
+        runs = SweepRuns(tracker, study.name, study.params(), validation.measure)
+        try:
+            _search(study, trials or 0, validation, crew, runs)
+            result: Findings | Confirmation = study.findings()
+            if apply:
+                test = objective_of(settings, SPLITS[1], locate_model, runner)
+                result = confirm(study, test, partial(_train_all, crew))
+                runs.log_confirmation(result.model_dump())
+                if result.confirmed:
+                    apply_changes(project_root() / PARAMS, study.method, result.changes)
+        except BaseException as error:
+            runs.fail(error)
+            raise
+        finally:
+            crew.stop()
+    summarize(str(result), shown=False)
+    return result
 
 
 def _search(
-    sweep: Sweep, total: int, validation: Objective, crew: list[Worker], runs: SweepRuns
+    study: Sweep, total: int, validation: Objective, crew: Workers, runs: SweepRuns
 ) -> None:
-    ledger = sweep.ledger
+    store = study.store
 
-    def work(worker: Worker) -> None:
-        while trial := ledger.take(total, sweep.space.distributions):
-            try:
-                attempt = sweep.trial_attempt(trial, validation)
-            except InputError as error:  # settings that are sound alone, but not together
-                outcome = Outcome(state="fail", reason=str(error))
-            else:
-                outcome = worker.run(f"trial {trial.number}", attempt)
-            with ledger.lock:
-                if finished := ledger.finish(trial, outcome):
-                    bar.update()
-                    with suppress(MlflowException):  # the end of the sweep tries again
-                        runs.log_trial(finished, sweep.changes(finished))
+    def step(train: Train) -> bool:
+        def evaluate(trial: Trial) -> Outcome:
+            training = study.suggest(trial, validation)
+            log(f"trial {trial.number}: {study.changes(trial)}")
+            return train(f"trial {trial.number}", training)
 
-    with progress_bar("sweep", total, "trials", len(ledger.finished())) as bar:
-        drive(crew, work, ledger.show_life)
+        goes_on = store.run_trial(total, evaluate)
+        bar.update(len(store.finished()) - bar.n)
+        with store.alone(), suppress(MlflowException):  # the end of the sweep tries again
+            runs.log_trials(store.finished(), study.changes)
+        return goes_on
 
-
-def _publish(sweep: Sweep, measure: str, runs: SweepRuns) -> None:
-    logged = runs.logged_trials()
-    for trial in sweep.ledger.finished():
-        if trial.number not in logged:
-            runs.log_trial(trial, sweep.changes(trial))
-    best, plots = sweep.best(), sweep.folder / sweep.name / "plots"
-    draw_plots(sweep.ledger.study, measure, plots)
-    runs.log_best(best, sweep.changes(best), plots)
+    if len(store.finished()) < total:
+        with store.alone():
+            runs.open()
+        with progress_bar("sweep", total, "trials", len(store.finished())) as bar:
+            crew.repeat(step)
+    with store.alone():
+        runs.log_trials(store.finished(), study.changes)
+        runs.finish(store.study, study.changes(study.best()), study.folder / study.name / "plots")
 
 
-def _run_all(
-    crew: list[Worker], attempts: Sequence[Attempt], keep: Callable[[int, Outcome], None]
+def _train_all(
+    crew: Workers, trainings: Sequence[TrialTraining], keep: Callable[[int, Outcome], None]
 ) -> None:
-    queue = enumerate(attempts)
+    waiting = deque(enumerate(trainings))
 
-    def work(worker: Worker) -> None:
-        for place, attempt in queue:
-            keep(place, worker.run(f"confirm with seed {attempt.seed}", attempt))
-            bar.update()
+    def step(train: Train) -> bool:
+        try:
+            place, training = waiting.popleft()
+        except IndexError:
+            return False
+        try:
+            keep(place, train(f"confirm with seed {training.seed}", training))
+        except WorkerLostError:
+            waiting.append((place, training))
+            raise
+        bar.update()
+        return True
 
-    with progress_bar("at full size", len(attempts), "trainings") as bar:
-        drive(crew, work)
+    with progress_bar("at full size", len(trainings), "trainings") as bar:
+        while waiting:
+            crew.repeat(step)

@@ -2,45 +2,69 @@
 
 import shutil
 import sys
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import Any
 
-from inarow.data.runs import MODELS, Run
+from inarow.data.inputs import find_among, named_code
+from inarow.data.runs import MODELS, Generation, Run
 from inarow.game.rules import rules_of
-from inarow.settings.schema import TrainingSettings
-from inarow.support.jobs import Runner, progress_bar
+from inarow.settings.schema import NO_PRESET, MinimaxGames, TrainingSettings
+from inarow.support.code import fingerprint
+from inarow.support.files import hash_of_files, key_of
 from inarow.tracking.runs import Tracker
 from inarow.tracking.store import locate_model
-from inarow.training.recording import RecordedTraining
-from inarow_pipelines.engine import run_stage
-from inarow_pipelines.plans import Plan, read_plan
-from inarow_pipelines.unfinished import workshop
+from inarow.tracking.training import identity_of, origin_of, tracked_training
+from inarow.training import loop
+from inarow_pipelines.runtime.flows import flow, log, summarize, tasks
+from inarow_pipelines.runtime.stage import INPUTS, read_plan, run_stage
 
 
-def train(method: str, runner: Runner) -> None:
-    plan = read_plan("train", method)
-    with workshop(method, plan) as folder:
-        runs = [Run(folder, method, seed) for seed in plan.seeds]
-        for run in runs:
-            if not run.history_file.exists():
-                _train_seed(plan, run, runner)
-            print(f"{method}, seed {run.seed}: {run.history()}")
-            output = replace(run, project=Path()).folder
-            shutil.copytree(run.folder, output, ignore=shutil.ignore_patterns("state.npz"))
-        shutil.copytree(runs[0].final_model(), MODELS / method)
+@flow("{method}")
+def train(
+    game: str,
+    method: str,
+    settings: TrainingSettings,
+    seeds: list[int],
+    folder: Path,
+    inputs: Path | None = None,
+    minimax_games: MinimaxGames | None = None,
+    preset: str = NO_PRESET,
+) -> Path:
+    """Writes runs/METHOD below `folder`, and returns the first seed's model, in models/METHOD.
 
-
-def _train_seed(plan: Plan, run: Run, runner: Runner) -> None:
-    tracker = Tracker(plan.game)
-    training = RecordedTraining(
-        rules_of(plan.game), TrainingSettings(**plan.settings), run, locate_model
+    `inputs` has copies of the dataset and the models that the settings name. Without it, they are
+    the project's own. `minimax_games` and `preset` are for the record alone.
+    """
+    rules, tracker = rules_of(game), Tracker(game)
+    find = find_among(inputs) if inputs else locate_model
+    files = sorted(file for file in inputs.rglob("*") if file.is_file()) if inputs else []
+    origin = origin_of(
+        settings,
+        minimax_games,
+        preset=preset,
+        code_hash=key_of([fingerprint(name) for name in (loop.__name__, *named_code(settings))]),
+        inputs_hash=hash_of_files(*files)[:12] if len(files) > 1 else None,
     )
-    title, last = f"{run.method}, seed {run.seed}", training.settings.generations
-    with progress_bar(title, last, "generations") as bar:
-        for generation in tracker.follow(run, training.settings, training.generations(runner)):
-            bar.update(generation.number - bar.n)
+    runs = [Run(folder, method, seed) for seed in seeds]
+    with tasks() as runner:
+        for run in runs:
+            loop.check_resumable(run, settings)
+            if run.history_file.exists() and tracker.find(identity_of(run)):
+                continue  # an earlier try finished this seed
+            with tracked_training(tracker, run, origin) as to_mlflow:
+
+                def report(generation: Generation) -> None:
+                    to_mlflow(generation)
+                    log(str(generation))
+
+                options: Any = {"find": find, "datasets": inputs or Path(), "origin": origin}
+                loop.train(rules, settings, run, runner, report, **options)
+    shutil.copytree(runs[0].final_model(), folder / MODELS / method, dirs_exist_ok=True)
+    summarize("\n".join(f"{method}, seed {run.seed}: {run.history()}" for run in runs))
+    return folder / MODELS / method
 
 
 if __name__ == "__main__":
-    run_stage("train", partial(train, sys.argv[1]), sys.argv[1])
+    # The preset's name is not in this stage's plan, since only its values change the result.
+    preset = read_plan("publish").parameters["preset"]
+    run_stage(f"train@{sys.argv[1]}", train, inputs=INPUTS / sys.argv[1], preset=preset)

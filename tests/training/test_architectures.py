@@ -12,7 +12,7 @@ from inarow.game.rules import CONNECT_FOUR
 from inarow.interop.export import export_model
 from inarow.network.model import read_card
 from inarow.promotion.candidate import check_graph
-from inarow.support.code import plugin_hash
+from inarow.support.code import fingerprint
 from inarow.support.errors import InputError
 from inarow.training.networks import make_network
 
@@ -115,7 +115,7 @@ def test_the_hash_follows_the_users_imports_and_nothing_else(module, tmp_path):
     hashes = []
     for file, text in (("parts/sizes.py", "a = 1"), ("other.py", ""), ("parts/sizes.py", "a = 2")):
         (tmp_path / file).write_text(text)
-        hashes.append(plugin_hash("my_networks:build"))
+        hashes.append(fingerprint("my_networks:build"))
     assert hashes[0] == hashes[1] != hashes[2]
     with pytest.raises(InputError, match="no module absent"):
-        plugin_hash("absent:build")
+        fingerprint("absent:build")

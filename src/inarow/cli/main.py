@@ -19,10 +19,13 @@ COMMANDS = {
     "exam": "count a player's mistakes against perfect play",
     "sweep": "search for better settings",
     "promote": "decide whether a model replaces the champion",
+    "retrain": "train on from the champion, and put the result to the gate",
     "study": "run a published experiment",
     "export": "write a model as ONNX and Keras files, with a model card",
     "ui": "browse runs and models in MLflow",
 }
+# These live with the flows and servers that they start, which the library knows nothing of.
+OF_PIPELINES = ("sweep", "promote", "retrain", "study", "ui")
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -37,7 +40,8 @@ def main(argv: list[str] | None = None) -> None:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         if words[:1] == [name]:
-            module = import_module(f"inarow.cli.{name}")
+            package = "inarow_pipelines.commands" if name in OF_PIPELINES else "inarow.cli"
+            module = import_module(f"{package}.{name}")
             module.add_arguments(command)
     arguments = parser.parse_args(words)
     run_command(lambda: module.run(arguments))

@@ -12,9 +12,10 @@ from inarow.data.dataset import Tally, part_file, read_games, write_games
 from inarow.data.games import Games, check_games
 from inarow.data.play import play_games, shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY, GamesSummary
-from inarow.game.rules import Rules
+from inarow.game.rules import Rules, name_of
 from inarow.players.classic import MinimaxPlayer
 from inarow.settings.schema import ExplorationSettings, MinimaxGames
+from inarow.support.errors import InputError
 from inarow.support.files import drafting, write_whole
 from inarow.support.jobs import Job, Runner
 
@@ -24,7 +25,13 @@ def play_minimax_games(
 ) -> GamesSummary:
     """Writes the dataset and its CPU time below `folder`, going on from the shards there."""
     sizes, tally = dict(enumerate(shard_sizes(settings.games, rules))), Tally(rules)
-    shards = MinimaxShards(rules, settings, folder)
+    shards, note = MinimaxShards(rules, settings, folder), folder / "minimax_settings.json"
+    asked = json.dumps([name_of(rules), settings.model_dump()]).encode()
+    if note.exists() and note.read_bytes() != asked:
+        raise InputError(
+            f"{folder} holds minimax's games with other settings: choose another folder"
+        )
+    write_whole(note, asked)
     for games in shards.games(sizes, runner):
         tally.add(games)
     cost = {"format": 1, "cpu_seconds": shards.cpu_seconds(range(len(sizes)))}

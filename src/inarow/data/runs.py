@@ -53,6 +53,11 @@ class Generation(BaseModel):
     metrics: dict[str, float]  # losses, figures on its games, and a checkpoint's rough strength
     has_checkpoint: bool
 
+    def __str__(self) -> str:
+        shown = (name for name in self.metrics if name.endswith("/loss") or "strength/" in name)
+        figures = "".join(f", {name} {self.metrics[name]:.3f}" for name in shown)
+        return f"generation {self.number}: {self.games:,} games{figures}"
+
 
 class Origin(BaseModel):
     """What made a run, so that MLflow can tell it truly when the run comes out of DVC's cache."""

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -153,16 +152,6 @@ def headline_metrics(evaluation: Evaluation, method: str) -> dict[str, float]:
         if findings.exam:
             metrics[f"mistake_rate_{mode}"] = round(findings.exam.results[mode].mistake_rate, 4)
     return metrics
-
-
-def match_metrics(evaluation: Evaluation, method: str) -> dict[str, float]:
-    """MLflow refuses some characters in names."""
-    return {
-        f"score_{mode}/" + re.sub(r"[\W_]+", "_", meeting.b).strip("_"): meeting.result.score
-        for mode in MODES
-        for meeting in evaluation.meetings
-        if meeting.a == entrant(method, mode)
-    }
 
 
 def _write_rows(file: Path, rows: list[dict[str, Any]]) -> None:

@@ -17,7 +17,7 @@ from inarow.game.rules import Rules, name_of
 from inarow.network.features import BoardNetwork
 from inarow.search.puct import Evaluate
 from inarow.support.errors import InputError
-from inarow.support.files import hash_of_files
+from inarow.support.files import hash_of_files, write_whole
 from inarow.support.project import bundled
 
 CARD, GRAPH, WEIGHTS = "model.json", "model.onnx", "model.weights.h5"
@@ -112,7 +112,8 @@ class Model:
 def write_card(card: Card, folder: Path, names: list[str]) -> None:
     """Call it last, with the names of the model's other files."""
     files = {name: hash_of_files(folder / name) for name in names}
-    (folder / CARD).write_text(card.model_copy(update={"files": files}).model_dump_json(indent=2))
+    text = card.model_copy(update={"files": files}).model_dump_json(indent=2)
+    write_whole(folder / CARD, text.encode())
 
 
 def read_card(folder: Path) -> Card:

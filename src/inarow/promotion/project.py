@@ -19,7 +19,8 @@ from inarow.promotion.store import (
 from inarow.settings.schema import PromotionSettings
 from inarow.support.errors import InputError
 from inarow.support.jobs import Runner, run_in_threads
-from inarow.tracking.champion import MirrorError, mirror_champion
+from inarow.tracking.registry import mirror_champion
+from inarow.tracking.store import TrackingError
 
 
 class Champions:
@@ -100,7 +101,7 @@ class Champions:
             return evidence
         try:
             mirror_champion(store.folder / EVIDENCE)
-        except MirrorError as error:
+        except TrackingError as error:
             print(f"warning: {error}. Run `inarow promote --mirror` later.", file=sys.stderr)
         store.finish()
         return evidence

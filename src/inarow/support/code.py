@@ -4,56 +4,102 @@ Only `load_plugin` imports the module, as that can take seconds.
 """
 
 import ast
+import hashlib
 import pkgutil
+import platform
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
+from importlib import metadata
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
 from inarow.support.errors import InputError
-from inarow.support.files import hash_of_files
 
 PACKAGES = ("inarow", "inarow_pipelines")
-
-# From a top-level name to where it may lie: a package's folders, or a module's file without `.py`.
-Homes = Callable[[str], list[Path]]
+TEMPLATES = ("*.html", "*.css")  # which count as part of the modules beside them
 
 
-def installed(package: str) -> list[Path]:
+def fingerprint(name: str) -> str:
+    """A hash that changes when any of the `source_files` does."""
+    files = list(source_files(name).values())
+    folders = sorted({file.parent for file in files if _is_ours(file)})
+    files += [
+        file for folder in folders for kind in TEMPLATES for file in sorted(folder.glob(kind))
+    ]
+    return hashlib.sha256(b"".join(map(_source, files))).hexdigest()
+
+
+def source_files(name: str) -> dict[str, Path]:
+    """Of a module or `module:function`, and all that it imports, at any depth, late imports too.
+
+    Imports are followed into inarow, and for a plug-in into its package and the current folder.
+    """
+    module, is_plugin, _ = name.partition(":")
+
+    def homes(package: str) -> list[Path]:
+        is_followed = package in (*PACKAGES, module.partition(".")[0])
+        return [*(_installed(package) if is_followed else []), *[Path(package)] * bool(is_plugin)]
+
+    found, seen, pending = {}, set(), [module]
+    try:
+        while pending:
+            if (imported := pending.pop()) not in seen:
+                seen.add(imported)
+                if file := _file(imported, homes(imported.partition(".")[0])):
+                    found[imported] = file
+                    pending += _imports(imported, file, _source(file))
+    except (SyntaxError, ImportError) as error:
+        raise InputError(f"cannot import {name}: {error}") from error
+    if module not in found:
+        raise InputError(f"cannot import {name}: there is no module {module}")
+    return dict(sorted(found.items()))
+
+
+def library_versions(names: Iterable[str]) -> dict[str, str]:
+    """Of Python, and of each library that those modules' `source_files` import."""
+    files = {module: file for name in names for module, file in source_files(name).items()}
+    imports = (_imports(module, file, _source(file)) for module, file in files.items())
+    packages = {imported.partition(".")[0] for each in imports for imported in each}
+    libraries = sorted(packages - set(files) - sys.stdlib_module_names)
+    return {"python": platform.python_version()} | {name: _version(name) for name in libraries}
+
+
+@cache
+def _version(package: str) -> str:
+    for name in (package, f"{package}-cpu"):
+        with suppress(metadata.PackageNotFoundError):
+            return metadata.version(name)
+    # This knows every package, but takes half a second.
+    return " ".join(map(metadata.version, metadata.packages_distributions().get(package, [])))
+
+
+def _installed(package: str) -> list[Path]:
+    """A package's folders, or a module's file without `.py`."""
+    if module := sys.modules.get(package) if package in PACKAGES else None:
+        return list(map(Path, module.__path__))
     if not (spec := find_spec(package)):
         return []
     places = spec.submodule_search_locations or filter(None, [spec.origin])
     return [Path(place.removesuffix(".py")) for place in places]
 
 
-@cache
-def _ours(package: str) -> list[Path]:
-    return installed(package) if package in PACKAGES else []
+def _is_ours(file: Path) -> bool:
+    return str(file).startswith(str(Path(__file__).parents[1]))
 
 
-def source_files(module: str, homes: Homes = _ours) -> dict[str, Path]:
-    """Of the module and all that it imports from those homes, at any depth, late imports too."""
-    found, seen, pending = {}, set(), [module]
-    while pending:
-        if (name := pending.pop()) not in seen:
-            seen.add(name)
-            if file := _file(name, homes):
-                found[name] = file
-                pending += _imports(name, file, file.read_bytes())
-    return dict(sorted(found.items()))
+def _source(file: Path) -> bytes:
+    """Our own files are read once, so that a hash is of the code that this process loaded."""
+    return _first_read(file) if _is_ours(file) else file.read_bytes()
 
 
-@cache
-def fingerprint(module: str) -> str:
-    """A hash that changes when any of our code that the module imports does."""
-    return hash_of_files(*source_files(module).values())
+_first_read = cache(Path.read_bytes)
 
 
-def _file(module: str, homes: Homes) -> Path | None:
-    package, *parts = module.split(".")
-    stems = (home.joinpath(*parts) for home in homes(package))
+def _file(module: str, homes: list[Path]) -> Path | None:
+    stems = (home.joinpath(*module.split(".")[1:]) for home in homes)
     files = (file for stem in stems for file in (stem / "__init__.py", Path(f"{stem}.py")))
     return next((file for file in files if file.is_file()), None)
 
@@ -87,20 +133,3 @@ def load_plugin(path: str) -> Any:
         return pkgutil.resolve_name(path)
     except Exception as error:  # the module may raise anything
         raise InputError(f"cannot import {path}: {type(error).__name__}: {error}") from error
-
-
-def plugin_hash(path: str) -> str:
-    """Covers the module, and what it imports from its own package or from the current folder."""
-    module = path.partition(":")[0]
-
-    def homes(package: str) -> list[Path]:
-        is_its_own = package == module.partition(".")[0]
-        return [*(installed(package) if is_its_own else []), Path(package)]
-
-    try:
-        files = source_files(module, homes)
-    except (SyntaxError, ImportError) as error:
-        raise InputError(f"cannot import {path}: {error}") from error
-    if module not in files:
-        raise InputError(f"cannot import {path}: there is no module {module}")
-    return hash_of_files(*files.values())

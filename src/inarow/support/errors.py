@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sys
+import textwrap
 import threading
 import traceback
 from collections.abc import Callable
@@ -27,6 +28,11 @@ class InputError(ValueError):
 def redact(text: str) -> str:
     """Hides the credentials of any URL in the text."""
     return _CREDENTIALS.sub("***", text)
+
+
+def as_code_block(text: str) -> str:
+    """Markdown that shows any text as it is."""
+    return textwrap.indent(text, "    ")
 
 
 def run_command(work: Callable[[], object]) -> None:

@@ -9,12 +9,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+from platformdirs import user_cache_path
+
+DRAFT = ".draft-"
 
 
 @contextmanager
 def drafting(file: Path) -> Iterator[Path]:
     """Gives a path to write, which then takes the file's place. One writer at a time."""
-    draft = file.with_name(f".draft-{file.name}")
+    draft = file.with_name(DRAFT + file.name)
     draft.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)
     try:
@@ -34,6 +39,17 @@ def scratch_folder() -> Path:
     folder = tempfile.mkdtemp(prefix="inarow-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
+
+
+def cache_folder(kind: str, *facts: Any) -> Path:
+    """Where this machine keeps what follows from just these facts, for all projects."""
+    folder = user_cache_path("inarow") / "sweeps" / f"{kind}-{key_of(*facts)}"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def sqlite_url(file: Path) -> str:
+    return f"sqlite:///{quote(str(file))}"
 
 
 def untracked_folder(folder: Path) -> Path:

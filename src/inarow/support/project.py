@@ -1,6 +1,8 @@
 """Where things are: the project that a command runs in, and the files that come with inarow."""
 
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 
@@ -10,6 +12,18 @@ def project_root() -> Path:
         return Path(root)
     here = Path.cwd()
     return next((f for f in (here, *here.parents) if (f / "dvc.yaml").is_file()), here)
+
+
+def git_state() -> tuple[str | None, bool]:
+    """The present commit, if there is one, and whether tracked files differ from it."""
+
+    def git(*arguments: str) -> str:
+        return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()
+
+    if not (commit := shutil.which("git") and git("rev-parse", "--verify", "-q", "HEAD")):
+        return None, False
+    but_results = "--", ".", ":!dvc.lock", ":!reports"
+    return commit, bool(git("status", "--porcelain", "--untracked-files=no", *but_results))
 
 
 # What `inarow init` puts into a new project.

@@ -8,17 +8,16 @@ import numpy as np
 from pydantic import BaseModel
 
 from inarow.evaluation.statistics import Interval, Z, across_seeds
-from inarow.support.errors import InputError
 from inarow.support.files import key_of, write_whole
-from inarow.sweep.attempt import Attempt, Outcome
 from inarow.sweep.objective import Objective
 from inarow.sweep.space import Changes, Setup
 from inarow.sweep.sweep import Sweep
+from inarow.sweep.trial import Outcome, TrialTraining
 
 FIRST_SEED = 1_000_000
 
-# Runs the attempts side by side, and calls back with each one's place and outcome.
-RunAll = Callable[[Sequence[Attempt], Callable[[int, Outcome], None]], None]
+# Runs the trainings side by side, and calls back with each one's place and outcome.
+RunAll = Callable[[Sequence[TrialTraining], Callable[[int, Outcome], None]], None]
 
 
 class Side(BaseModel):
@@ -36,6 +35,20 @@ class Confirmation(BaseModel):
     gain_interval: Interval  # of the current loss less the best's
     confirmed: bool
 
+    def __str__(self) -> str:
+        low, high = self.gain_interval
+        sides = {"current settings": self.current, f"trial {self.trial}": self.best}
+        lines = [f"{self.measure} on the test split, over {len(self.best.by_seed)} fresh seeds:"]
+        lines += [
+            f"  {name:18}{side.loss:6.2%} after {side.cpu_seconds:.0f} CPU seconds"
+            for name, side in sides.items()
+        ]
+        lines.append(f"  the gain's 95% interval is {100 * low:.2f} to {100 * high:.2f} points")
+        if not self.confirmed:
+            return "\n".join([*lines, "That is no clear gain, so params.yaml stays as it is."])
+        changes = (f"  {key}: {value}" for key, value in self.changes.items())
+        return "\n".join([*lines, "Confirmed. params.yaml now has", *changes])
+
 
 def confirm(sweep: Sweep, test: Objective, run_all: RunAll) -> Confirmation:
     """The best settings get the CPU time that the current ones take."""
@@ -45,9 +58,7 @@ def confirm(sweep: Sweep, test: Objective, run_all: RunAll) -> Confirmation:
     best = _train(sweep, setup, fmean(one.cpu_seconds for one in current), test, run_all)
     gains = np.array([one.losses for one in current]) - np.array([one.losses for one in best])
     interval = gain_interval(gains)
-    # As params.yaml must have it, which is before any scaling to the board.
-    unscaling = setup.training.generations / sweep.on_board(setup).training.generations
-    generations = round(unscaling * fmean(one.generations for one in best))
+    generations = round(fmean(one.generations for one in best))
     return Confirmation(
         trial=trial.number,
         changes=sweep.changes(trial) | setup.lasting(generations),
@@ -77,11 +88,9 @@ def _train(
     missing = [seed for seed in seeds if not files[seed].exists()]
 
     def keep(place: int, outcome: Outcome) -> None:
-        if outcome.state != "complete":
-            raise InputError(f"a training at full size failed: {outcome.reason}")
         write_whole(files[missing[place]], outcome.model_dump_json().encode())
 
-    run_all([sweep.attempt(sweep.on_board(setup), seed, test, budget) for seed in missing], keep)
+    run_all([sweep.training(setup, seed, test, budget) for seed in missing], keep)
     return [Outcome.model_validate_json(file.read_bytes()) for file in files.values()]
 
 

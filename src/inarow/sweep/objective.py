@@ -18,9 +18,8 @@ from inarow.players.factory import make_player
 from inarow.search.solver import has_solver
 from inarow.settings.schema import Settings
 from inarow.support.code import fingerprint
-from inarow.support.files import drafting
+from inarow.support.files import cache_folder, drafting
 from inarow.support.jobs import Runner, run_in_turn
-from inarow.sweep.shared import shared_folder
 
 Losses = NDArray[np.float64]  # from 0 to 1, for each position or each pair of games
 
@@ -65,7 +64,7 @@ def objective_of(settings: Settings, split: str, find: FindModel, runner: Runner
         return MatchObjective(rules, sims, opponent, given.games, given.opening_plies, seed)
     # The same positions as the exam stage's, whose output may be missing or out of date.
     code = fingerprint(make_exam.__module__)
-    file = shared_folder("exam", settings.game, settings.exam.model_dump(), code) / f"{split}.jsonl"
+    file = cache_folder("exam", settings.game, settings.exam.model_dump(), code) / f"{split}.jsonl"
     with FileLock(f"{file}.lock"):
         if not file.exists():
             exam = make_exam(rules, split, settings.exam.positions, settings.exam.seed, runner)

@@ -4,12 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from optuna import distributions
+from optuna import Trial
 from pydantic import ValidationError
 
 from inarow.settings.params import did_you_mean
 from inarow.settings.schema import (
-    ExplorationSettings,
     MinimaxGames,
     Range,
     Settings,
@@ -19,8 +18,6 @@ from inarow.support.errors import InputError
 
 MINIMAX = "minimax_games."
 BUDGETED = ("generations", f"{MINIMAX}games")
-SEARCHING = ("sims", "exploration", "prior_weight", "mean_weight")
-PLAYING = (*ExplorationSettings.model_fields, *SEARCHING, "games", "window")
 LEAST_GAMES = 100
 
 Changes = dict[str, Any]
@@ -38,8 +35,7 @@ class Setup:
         return bool(self.training.dataset) and not self.training.own_games
 
     def values(self) -> Changes:
-        stored = self.minimax_games.model_dump() if self.imitates_minimax else {}
-        return self.training.model_dump() | {MINIMAX + key: value for key, value in stored.items()}
+        return self.training.in_use(self.minimax_games)
 
     def changed(self, changes: Changes) -> "Setup":
         stored = {k.removeprefix(MINIMAX): v for k, v in changes.items() if k.startswith(MINIMAX)}
@@ -75,11 +71,10 @@ class Space:
         self.current = Setup(settings.methods[method], settings.minimax_games)
         for key in settings.sweep.space:
             _check_key(key)
-        self.options = {k: v for k, v in settings.sweep.space.items() if self._is_used(k)}
+        self.options = {k: v for k, v in settings.sweep.space.items() if k in self.current.values()}
         if not self.options:
             raise InputError(f"params.yaml: sweep.space names no setting that {method} uses")
         try:
-            self.distributions = {key: self._distribution(key) for key in self.options}
             self.extremes = [
                 self.current.changed({key: value})
                 for key in self.options
@@ -92,26 +87,25 @@ class Space:
         """From Optuna's values. Rounded here, so that what is applied is what was tried."""
         return {key: self._value(key, params[key]) for key in self.options}
 
-    def _is_used(self, key: str) -> bool:
-        training = self.current.training
-        if key in ("teacher", "opponent"):
-            return getattr(training, key) is not None
-        return key in self.current.values() and not (training.dataset and key in PLAYING)
+    def suggest(self, trial: Trial) -> None:
+        for key, option in self.options.items():
+            if isinstance(option, list):
+                trial.suggest_categorical(key, list(map(_storable, option)))
+            elif self._kind(key) is int:
+                trial.suggest_int(key, int(option.low), int(option.high), log=option.log)
+            else:
+                trial.suggest_float(key, option.low, option.high, log=option.log)
 
-    def _distribution(self, key: str) -> distributions.BaseDistribution:
-        option, kind = self.options[key], type(self.current.values()[key])
-        if isinstance(option, list):
-            return distributions.CategoricalDistribution(list(map(_storable, option)))
-        if kind is float:
-            return distributions.FloatDistribution(option.low, option.high, option.log)
-        if kind is int and option.low.is_integer() and option.high.is_integer():
-            return distributions.IntDistribution(int(option.low), int(option.high), option.log)
-        wanted = "whole numbers" if kind is int else "a list of choices"
-        raise InputError(f"{key} takes {wanted}")
+    def _kind(self, key: str) -> type:
+        return type(self.current.values()[key])
 
     def _extremes(self, key: str) -> list[Any]:
-        option, kind = self.options[key], type(self.current.values()[key])
-        return [kind(option.low), kind(option.high)] if isinstance(option, Range) else option
+        option, kind = self.options[key], self._kind(key)
+        if not isinstance(option, Range):
+            return option
+        if kind is float or (kind is int and option.low.is_integer() and option.high.is_integer()):
+            return [kind(option.low), kind(option.high)]
+        raise InputError(f"{key} takes {'whole numbers' if kind is int else 'a list of choices'}")
 
     def _value(self, key: str, stored: Any) -> Any:
         option = self.options[key]

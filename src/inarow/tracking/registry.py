@@ -1,19 +1,25 @@
-"""Models in MLflow's registry, each once, with an alias for each method's latest."""
+"""Models in MLflow's registry, each once, with an alias for each method and the champion."""
 
 import contextlib
+import io
 import shutil
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import mlflow
 import pandas as pd
+from mlflow.entities import LoggedModelOutput
+from mlflow.entities.model_registry import ModelVersion
 
 from inarow.game.rules import rules_of
-from inarow.network.model import Card, read_card, study_modules
+from inarow.network.model import CHAMPION, Card, read_card, study_modules
 from inarow.support.code import source_files
+from inarow.support.files import hash_of_files
 from inarow.tracking import answers
-from inarow.tracking.runs import Tracker
+from inarow.tracking.runs import Tracker, metrics_of
+from inarow.tracking.store import TrackingError
 
 PACKAGE = Path(__file__).parents[1]
 # inarow is not on PyPI, so the code that plays is stored with the model. These are its imports.
@@ -29,9 +35,9 @@ REQUIREMENTS = (
 )
 
 
-def find_version(tracker: Tracker, folder: Path) -> str | None:
+def find_version(tracker: Tracker, folder: Path) -> ModelVersion | None:
     query = f"name = '{tracker.name}' and tags.model_sha256 = '{read_card(folder).sha256}'"
-    return next((str(found.version) for found in tracker.client.search_model_versions(query)), None)
+    return next(iter(tracker.client.search_model_versions(query)), None)
 
 
 def version_of_alias(tracker: Tracker, alias: str) -> str | None:
@@ -40,29 +46,68 @@ def version_of_alias(tracker: Tracker, alias: str) -> str | None:
     return None
 
 
-def register(tracker: Tracker, folder: Path, run_id: str) -> str:
-    """Returns the new version."""
+def move_alias(tracker: Tracker, alias: str, folder: Path) -> str:
+    """Points it at that model, which must be registered, and returns the version."""
+    found: Any = find_version(tracker, folder)
+    tracker.client.set_registered_model_alias(tracker.name, alias, found.version)
+    return str(found.version)
+
+
+def model_id_of(version: ModelVersion) -> str:
+    """Of the logged model, which the Models tab shows and to which metrics link."""
+    return str(version.source).removeprefix("models:/")
+
+
+def register(tracker: Tracker, folder: Path, run_id: str) -> None:
+    """Registers the model, if it is new, as the output of a run. Call it last: it ends the run."""
     card = read_card(folder)
-    ended = tracker.client.get_run(run_id).info.end_time
-    with mlflow.start_run(run_id), tempfile.TemporaryDirectory() as drafts:
+    if found := find_version(tracker, folder):
+        tracker.client.log_outputs(run_id, [LoggedModelOutput(model_id_of(found), card.generation)])
+        return
+    tags = {"model_sha256": card.sha256, "method": card.method, "seed": str(card.seed)}
+    with mlflow.start_run(run_id, nested=True), tempfile.TemporaryDirectory() as drafts:
         logged = mlflow.pyfunc.log_model(
             name=card.method,
             python_model=str(PACKAGE / "tracking" / "served.py"),
             artifacts={"model": str(folder), "code": str(_copy_code(card, Path(drafts, "code")))},
             signature=answers.signature(rules_of(card.game)),
             pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
+            step=card.generation,  # whose metrics become the model's
+            tags=tags,
         )
-    tracker.client.set_terminated(run_id, end_time=ended)  # reopening the run moved its end
-    # MLflow would register a model that cannot load.
-    mlflow.pyfunc.load_model(logged.model_uri).predict(pd.DataFrame({"moves": [""]}), {"sims": 2})
-    if not tracker.client.search_registered_models(f"name = '{tracker.name}'"):
-        about = "Takes `moves` or a `board`, and gives the move, the policy and the value."
-        tracker.client.create_registered_model(tracker.name, description=about)
-    tags = {"model_sha256": card.sha256, "method": card.method, "seed": str(card.seed)}
-    created = tracker.client.create_model_version(
-        tracker.name, logged.model_uri, run_id, tags, model_id=logged.model_id
-    )
-    return str(created.version)
+        games = card.settings.get("dataset") or f"{card.method} games"
+        data: Any = {"dataset_name": games, "dataset_digest": card.games_sha256[:12]}
+        learnt_from = metrics_of(
+            {"games/learnt_from": card.games}, model_id=logged.model_id, **data
+        )
+        tracker.client.log_batch(run_id, learnt_from)
+        # MLflow would register a model that cannot load.
+        request = pd.DataFrame({"moves": [""]})
+        mlflow.pyfunc.load_model(logged.model_uri).predict(request, {"sims": 2})
+        with contextlib.redirect_stderr(io.StringIO()):  # it announces each step there
+            created = mlflow.register_model(logged.model_uri, tracker.name, tags=tags)
+        if int(created.version) == 1:
+            about = "Takes `moves` or a `board`, and gives the move, the policy and the value."
+            tracker.client.update_registered_model(tracker.name, about)
+
+
+def mirror_champion(evidence: Path) -> str:
+    """Points the `champion` alias at the model beside that file, and returns its version."""
+    card, identity = read_card(evidence.parent), hash_of_files(evidence)
+    try:
+        tracker = Tracker(card.game)
+        if not tracker.find(identity) or not find_version(tracker, evidence.parent):
+            name = f"{CHAMPION} {card.sha256[:12]}"
+            params = {"method": card.method, "seed": card.seed}
+            with tracker.finishing(
+                tracker.start_or_resume("promotion", name, params, identity)
+            ) as run_id:
+                tracker.client.log_artifact(run_id, str(evidence))
+                register(tracker, evidence.parent, run_id)
+        return move_alias(tracker, CHAMPION, evidence.parent)
+    except Exception as error:  # each kind of store and artifact repository has errors of its own
+        cause = str(error).partition("\n")[0]
+        raise TrackingError(f"the champion is not in MLflow: {cause}") from None
 
 
 def _copy_code(card: Card, folder: Path) -> Path:

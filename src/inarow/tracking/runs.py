@@ -1,43 +1,113 @@
-"""MLflow runs: one for each method and seed, with curves that grow as it trains."""
+"""MLflow's runs. Each is written by one block of code, and never changes once it has finished."""
 
-import json
+import itertools
 import os
-import shutil
-import subprocess
-import sys
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 from mlflow import MlflowException
-from mlflow.entities import Dataset, DatasetInput, Metric, Param
+from mlflow.entities import Metric, Param, Run
 
-from inarow.data.runs import Generation, Run
-from inarow.network.model import CARD, read_card
-from inarow.settings.schema import TrainingSettings
-from inarow.support.files import hash_of_files
+from inarow.support.errors import InputError, as_code_block, redact
 from inarow.support.processes import OWNER, has_ended, label_of
+from inarow.support.project import git_state
 from inarow.tracking.store import artifact_root, connect, reaching_mlflow
 
-IDENTITY = "inarow.identity"  # a hash of what a finished run shows, by which it is found again
-STUDY = "inarow.study"
-BATCH_SECONDS = 2  # a generation can take less time than logging it does
+IDENTITY = "inarow.identity"  # a hash of what a run shows, by which it is found again
+KIND, STUDY = "inarow.kind", "inarow.study"
+NOTE, PARENT, COMMIT = "mlflow.note.content", "mlflow.parentRunId", "mlflow.source.git.commit"
 
 
 class Tracker:
+    """One board's experiment, and its registered model of the same name."""
+
     def __init__(self, game: str, study: str = "") -> None:
-        """`study` marks the runs that it makes as that study's."""
+        """`study` marks the runs that it makes as that published experiment's."""
         self.client, self.name, self._study = connect(), f"inarow-{game}", study
         with reaching_mlflow():
             self.experiment = self._open_experiment()
-            self._close_killed_runs()
+            for run in self.search("attributes.status = 'RUNNING'"):
+                if OWNER in run.data.tags and has_ended(run.data.tags[OWNER]):
+                    self.client.set_terminated(run.info.run_id, "KILLED")
+
+    def search(self, query: str) -> list[Run]:
+        """The newest first."""
+        return self.client.search_runs([self.experiment], query, max_results=50_000)
+
+    def find(self, identity: str) -> Run | None:
+        """The newest finished run with that identity."""
+        query = f"tags.`{IDENTITY}` = '{identity}' and attributes.status = 'FINISHED'"
+        return next(iter(self.search(query)), None)
+
+    def start(
+        self, kind: str, name: str, params: Mapping[str, Any], tags: Mapping[str, str]
+    ) -> str:
+        """A new run's id. Its commit is the present one, unless the tags have `git_dirty`."""
+        if experiment := os.environ.get("DVC_EXP_NAME"):
+            name = f"{name} ({experiment})"
+        if self._study:
+            name, tags = f"{self._study}: {name}", {**tags, STUDY: self._study}
+        source = {"mlflow.source.name": "inarow", "mlflow.source.type": "LOCAL", KIND: kind}
+        commit = {} if "git_dirty" in tags else commit_tags(*git_state())
+        run = self.client.create_run(
+            self.experiment,
+            tags={**source, **commit, **tags, OWNER: label_of()},
+            run_name=name if kind == "trial" else self._unused(name),
+        )
+        shown = [Param(key, str(value)) for key, value in params.items() if value is not None]
+        self.client.log_batch(run.info.run_id, params=shown)
+        return run.info.run_id
+
+    def start_or_resume(
+        self, kind: str, name: str, params: Mapping[str, Any], identity: str
+    ) -> str:
+        """For a parent run, whose children outlive a kill: goes on with one that is unfinished."""
+        query = f"tags.`{IDENTITY}` = '{identity}' and attributes.status != 'FINISHED'"
+        for run in self.search(query):
+            self.client.set_tag(run.info.run_id, OWNER, label_of())
+            self.client.update_run(run.info.run_id, "RUNNING")
+            return run.info.run_id
+        return self.start(kind, name, params, {IDENTITY: identity})
+
+    @contextmanager
+    def finishing(self, run_id: str) -> Iterator[str]:
+        """Ends the run as the block ends."""
+        try:
+            yield run_id
+        except BaseException as error:
+            self.fail(run_id, error)
+            raise
+        self.client.set_terminated(run_id)
+
+    def fail(self, run_id: str, error: BaseException) -> None:
+        with suppress(MlflowException):  # which would hide the first error
+            if isinstance(error, KeyboardInterrupt):
+                return self.client.set_terminated(run_id, "KILLED")
+            reason = str(error) if isinstance(error, InputError) else redact(repr(error))
+            self.client.set_tag(run_id, "error", reason[:4000])
+            self.describe(run_id, f"Failed: {reason}")
+            self.client.set_terminated(run_id, "FAILED")
+
+    def describe(self, run_id: str, text: str) -> None:
+        self.client.set_tag(run_id, NOTE, as_code_block(text[:6000]))
+
+    def _unused(self, name: str) -> str:
+        """A later run of the same name gets a number, so that the table tells them apart."""
+        pattern = re.sub(r"[^\w ,]", "_", name)  # a wildcard, in place of any quote
+        query = f"attributes.run_name LIKE '{pattern}%' and attributes.status = 'FINISHED'"
+        taken = {run.info.run_name for run in self.search(query)}
+        names = itertools.chain([name], (f"{name} #{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in taken)
 
     def _open_experiment(self) -> str:
         if not self.client.get_experiment_by_name(self.name):
             # Left to itself, MLflow would put artifacts in a temporary experiment's own folder.
             is_ours = "MLFLOW_TRACKING_URI" not in os.environ
-            artifacts = str(artifact_root() / self.name) if is_ours else None
+            artifacts = f"{artifact_root()}/{self.name}" if is_ours else None
             kind = {"mlflow.experimentKind": "custom_model_development"}
             try:
                 self.client.create_experiment(self.name, artifacts, kind)
@@ -45,111 +115,23 @@ class Tracker:
                 if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another process was quicker
                     raise
         experiment: Any = self.client.get_experiment_by_name(self.name)
+        if experiment.artifact_location.startswith("s3:"):
+            import_module("boto3")  # or MLflow would miss it only after the training
         if experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(experiment.experiment_id)
         return experiment.experiment_id
 
-    def _close_killed_runs(self) -> None:
-        for run in self.client.search_runs([self.experiment], "attributes.status = 'RUNNING'"):
-            if OWNER in run.data.tags and has_ended(run.data.tags[OWNER]):
-                self.client.set_terminated(run.info.run_id, "KILLED")
 
-    def find(self, identity: str) -> Any:
-        """The finished MLflow run with that identity, or None."""
-        query = f"tags.`{IDENTITY}` = '{identity}' and attributes.status = 'FINISHED'"
-        return next(iter(self.client.search_runs([self.experiment], query, max_results=1)), None)
-
-    @contextmanager
-    def new_run(
-        self, name: str, params: Mapping[str, Any], tags: Mapping[str, str] | None = None
-    ) -> Iterator[str]:
-        if experiment := os.environ.get("DVC_EXP_NAME"):
-            name = f"{name} ({experiment})"
-        tags = _origin() | {OWNER: label_of(), **(tags or {})}
-        if self._study:
-            name, tags[STUDY] = f"{self._study}: {name}", self._study
-        run_id = self.client.create_run(self.experiment, tags=tags, run_name=name).info.run_id
-        with self.running(run_id):
-            shown = [Param(key, str(value)) for key, value in params.items()]
-            self.client.log_batch(run_id, params=shown)
-            yield run_id
-
-    @contextmanager
-    def running(self, run_id: str) -> Iterator[str]:
-        """Shows a run as this process's until the block ends, and then how it ended."""
-        self.client.set_tag(run_id, OWNER, label_of())
-        self.client.update_run(run_id, "RUNNING")
-        try:
-            yield run_id
-        except BaseException as error:
-            was_stopped = isinstance(error, KeyboardInterrupt | GeneratorExit)
-            with suppress(MlflowException):  # which would hide the first error
-                self.client.set_terminated(run_id, "KILLED" if was_stopped else "FAILED")
-            raise
-        self.client.set_terminated(run_id)
-
-    def follow(
-        self, run: Run, settings: TrainingSettings, generations: Iterator[Generation]
-    ) -> Iterator[Generation]:
-        """Logs the generations as they pass. Losing MLflow does not stop them."""
-        try:
-            with self._training(run, settings) as run_id:
-                yield from self._logging(run_id, generations)
-        except MlflowException:
-            print(
-                "MLflow does not answer. Training goes on, to be published later.", file=sys.stderr
-            )
-            yield from generations
-
-    @contextmanager
-    def _training(self, run: Run, settings: TrainingSettings) -> Iterator[str]:
-        params = {"method": run.method, "seed": run.seed, **settings.model_dump()}
-        with self.new_run(f"{run.method}, seed {run.seed}", params) as run_id:
-            yield run_id
-            card = read_card(run.final_model())
-            tags = {"model_sha256": card.sha256, "games_sha256": card.games_sha256}
-            source = json.dumps({"uri": run.learnt_from().relative_to(run.project).as_posix()})
-            games = Dataset(
-                settings.dataset or f"{run.method} games", card.games_sha256[:12], "local", source
-            )
-            self.client.log_inputs(run_id, [DatasetInput(games)])
-            if card.parent:
-                tags |= {"parent_model": card.parent.source, "parent_sha256": card.parent.sha256}
-            for key, value in (tags | {IDENTITY: identity_of(run)}).items():
-                self.client.set_tag(run_id, key, value)
-
-    def _logging(self, run_id: str, generations: Iterator[Generation]) -> Iterator[Generation]:
-        waiting, sent = [], time.monotonic()
-        for generation in generations:
-            yield generation
-            totals = {"games/total": generation.games, "cpu_seconds": generation.cpu_seconds}
-            waiting += _metrics(generation.metrics | totals, generation.number)
-            if time.monotonic() > sent + BATCH_SECONDS:
-                self.client.log_batch(run_id, waiting)
-                waiting, sent = [], time.monotonic()
-        self.client.log_batch(run_id, waiting)
-
-    def log_metrics(self, run_id: str, metrics: Mapping[str, float], step: int = 0) -> None:
-        self.client.log_batch(run_id, _metrics(metrics, step))
-
-
-def _metrics(values: Mapping[str, float], step: int) -> list[Metric]:
+def metrics_of(values: Mapping[str, float], step: int = 0, **links: Any) -> list[Metric]:
+    """`links` name a model or a dataset. MLflow refuses most punctuation in a metric's name."""
     now = int(time.time() * 1000)
-    return [Metric(key, value, now, step) for key, value in values.items()]
+    return [
+        Metric(re.sub(r"[^\w/]+", "_", key).strip("_"), value, now, step, **links)
+        for key, value in values.items()
+    ]
 
 
-def identity_of(run: Run) -> str:
-    return hash_of_files(run.final_model() / CARD)
-
-
-def _origin() -> dict[str, str]:
-    def git(*arguments: str) -> str:
-        return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()
-
-    tags = {"mlflow.source.name": "inarow", "mlflow.source.type": "LOCAL"}
-    if commit := shutil.which("git") and git("rev-parse", "--verify", "-q", "HEAD"):
-        changed = git(
-            "status", "--porcelain", "--untracked-files=no", "--", ".", ":!dvc.lock", ":!reports"
-        )
-        tags |= {"mlflow.source.git.commit": commit, "git_dirty": str(bool(changed)).lower()}
-    return tags
+def commit_tags(commit: str | None, has_changes: bool) -> dict[str, str]:
+    if commit is None:
+        return {"git_commit": "unknown", "git_dirty": "unknown"}
+    return {COMMIT: commit, "git_commit": commit[:12], "git_dirty": str(has_changes).lower()}

@@ -23,7 +23,7 @@ from inarow.data.runs import Generation, History, Origin, Run, dataset_folder
 from inarow.evaluation.arena import Match
 from inarow.game.rules import Rules, name_of
 from inarow.network import features
-from inarow.network.model import Card, FindModel, Model, Parent, find_model, read_card
+from inarow.network.model import CARD, Card, FindModel, Model, Parent, find_model, read_card
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
 from inarow.settings.schema import TrainingSettings
@@ -63,6 +63,7 @@ def train(
     `cpu_seconds`, there are as many generations as fit into that time. A run that need not be
     `resumable`, such as a sweep's trial, stores no games and shows no progress.
     """
+    check_resumable(run, settings)
     if run.history_file.exists():
         for generation in (history := run.history()).generations:
             report(generation)
@@ -90,7 +91,7 @@ def train(
     def fit(games: list[Games], number: int, last: int) -> dict[str, float]:
         return seen.add(games, learner) | learner.fit(number, last)
 
-    if resumable:
+    if resumable and not run.state_file.exists():
         save(run.untrained_model, 0, None)
     if parent:
         learner.start_from(parent)
@@ -157,6 +158,18 @@ def train(
     write_whole(run.history_file, history.model_dump_json(indent=1).encode())
     run.state_file.unlink(missing_ok=True)
     return history
+
+
+def check_resumable(run: Run, settings: TrainingSettings) -> None:
+    """Its layers may be a parent's, so only the other settings must be the same."""
+    if (run.untrained_model / CARD).exists():
+        earlier = TrainingSettings(**read_card(run.untrained_model).settings)
+        if settings != earlier.model_copy(
+            update={"layers": settings.layers} if settings.init_from else {}
+        ):
+            raise InputError(
+                f"{run.folder} holds a training with other settings: choose another folder"
+            )
 
 
 def shares_reached(shares: Sequence[float], generation: int, last: int) -> int:

@@ -16,10 +16,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> None:
     from inarow.study.settings import find_study, load_study
 
-    study = load_study(find_study(given.name))
+    load_study(find_study(given.name))  # a slip is refused before anything starts
 
     from inarow.study.results import describe
-    from inarow_pipelines.study import run_study
+    from inarow_pipelines.study import study
 
-    results = run_study(study)
+    results = study(given.name)
     print(results.model_dump_json() if given.json else describe(results))

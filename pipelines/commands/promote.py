@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from inarow.cli.options import add_json
-from inarow.support.errors import InputError
+from inarow.support.errors import InputError, redact
 
 if TYPE_CHECKING:
     from inarow.promotion.evidence import Evidence
@@ -41,30 +41,30 @@ def run(given: Namespace) -> None:
     if given.dry_run and given.mirror:
         raise InputError("--mirror has no dry run")
 
-    from inarow.game.rules import name_of, rules_of
+    from inarow.game.rules import rules_of
     from inarow.promotion.project import Champions
     from inarow.settings.params import PARAMS, load_settings
     from inarow.support.project import project_root
     from inarow.tracking.store import locate_model
 
     settings = load_settings(project_root() / PARAMS)
-    champions = Champions(project_root(), settings.promotion, given.dry_run)
-    rules = rules_of(given.game or settings.game)
+    champions, model = Champions(project_root(), settings.promotion), given.model
     if given.mirror:
         _show_versions(dict(champions.mirror()), given.json)
     elif given.check is not None:
         if not (decisions := list(champions.check(given.check))):
             print("That commit proposes no new champion.", file=sys.stderr)
-        _show_decisions(decisions, given.json, installed=False)
-    elif given.rollback:
-        _show_decisions([champions.roll_back(rules)], given.json, not given.dry_run)
+        show_decisions(decisions, given.json, installed=False)
     else:
-        board = name_of(rules) if given.game else None
-        evidence = champions.promote(locate_model(rules, given.model), given.new_line, board)
-        _show_decisions([evidence], given.json, not given.dry_run)
+        from inarow_pipelines.promote import promote
+
+        if model and redact(model) != model:  # Prefect would store its credentials
+            model = str(locate_model(rules_of(given.game or settings.game), model))
+        evidence = promote(model, given.game, given.new_line, given.dry_run)
+        show_decisions([evidence], given.json, not given.dry_run)
 
 
-def _show_decisions(decisions: list["Evidence"], as_json: bool, installed: bool) -> None:
+def show_decisions(decisions: list["Evidence"], as_json: bool, installed: bool) -> None:
     from inarow.promotion.evidence import summary
 
     for evidence in decisions:

@@ -1,0 +1,1 @@
+"""The subcommands of `inarow` that start flows or servers. inarow.cli finds them by name."""
