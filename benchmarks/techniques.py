@@ -47,7 +47,7 @@ IN_TRAINING: dict[str, dict[str, Any]] = {
     "playing with 8-bit weights and Numba's features": {
         "inarow.training.networks.BuiltInNetwork.copy_to_play": UsersNetwork.copy_to_play
     },
-    "remembering evaluations": {"inarow.training.sources.MEMORY_BITS": 0},
+    "remembering evaluations": {"inarow.training.sources.CACHE_BITS": 0},
     "random openings": {"opening_plies": 0},
     "stopping clear games early": {"stop_chance": 0.0},
 }

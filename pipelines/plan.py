@@ -24,7 +24,7 @@ from inarow.settings.boards import check_board_limits
 from inarow.settings.params import load_settings
 from inarow.settings.schema import MINIMAX, Settings
 from inarow.support.errors import InputError, run_command
-from inarow.support.files import key_of
+from inarow.support.files import key_of, write_whole
 from inarow.tracking.store import is_uri, locate_model
 from inarow_pipelines.runtime.outputs import (
     clear_resume_folders,
@@ -49,7 +49,7 @@ def plan() -> None:
     for stage, stage_plan in plan_stages(settings).items():
         stage_plan.write(stage)
     for method in settings.methods:
-        (READY / method).mkdir(parents=True, exist_ok=True)
+        write_whole(READY / method / ".keep", b"")  # DVC warns of an empty folder
 
 
 def plan_stages(settings: Settings) -> dict[str, Plan]:

@@ -12,16 +12,17 @@ from inarow.game.rules import rules_of
 from inarow.settings.schema import MINIMAX
 from inarow.tracking.store import locate_model
 from inarow_pipelines.runtime.outputs import dvc_repository
-from inarow_pipelines.runtime.stage import INPUTS, run_stage
+from inarow_pipelines.runtime.stage import INPUTS, READY, run_stage
 
 
 def plan_training(
     method: str, game: str, models: list[str], dataset: str | None, dataset_plan: str, folder: Path
 ) -> None:
     """`dataset_plan` is a hash of what makes the dataset, so that a change there reruns this."""
-    if dataset:
+    stage = MINIMAX if dataset == MINIMAX else "own_games"
+    if dataset and not (READY / method / f"{stage}.json").exists():  # else DVC has just run it
         with dvc_repository() as repo:
-            repo.reproduce(MINIMAX if dataset == MINIMAX else "own_games", single_item=True)
+            repo.reproduce(stage, single_item=True)
     collect_inputs(rules_of(game), models, dataset, locate_model, Path(), folder / INPUTS / method)
 
 

@@ -31,18 +31,12 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - name: Train
+      - name: Retrain
+        id: gate
         env:
           PRESET: ${{ inputs.preset || 'champion' }}
-        # With the same seed, every run would train the same candidate.
-        run: >-
-          ./run dvc exp run train@self_play -S "preset=$PRESET" -S "seeds=[$GITHUB_RUN_NUMBER]"
-          -S +methods.self_play.init_from=champion
-      - name: Promote
-        id: gate
         run: |
-          git restore params.yaml # judge by the committed thresholds, not the preset's
-          if ./run inarow promote models/self_play | tee -a "$GITHUB_STEP_SUMMARY"; then
+          if ./run inarow retrain --preset "$PRESET" | tee -a "$GITHUB_STEP_SUMMARY"; then
             echo promoted=true >> "$GITHUB_OUTPUT"
           else
             [ $? = 3 ] # a rejection is no failure

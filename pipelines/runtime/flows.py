@@ -100,7 +100,7 @@ def summarize(text: str, shown: bool = True) -> None:
 def _session() -> Iterator[None]:
     if "PREFECT_LOGGING_LEVEL" not in os.environ:
         # Logs still reach the server. A failure is reported once, by whoever called the flow.
-        for logger in map(logging.getLogger, ("prefect", "prefect._internal")):
+        for logger in map(logging.getLogger, ("prefect", "prefect._internal", "EventsWorker")):
             logger.propagate, logger.handlers = False, [logging.NullHandler()]
     if not (url := get_current_settings().api.url):
         await_server(url := start_server())

@@ -32,7 +32,7 @@ def dvc_repository() -> Iterator[Repo]:
         with Repo() as repo:
             yield repo
     except DvcException as error:
-        raise InputError(str(error)) from error
+        raise InputError(f"{error}: {error.__cause__}" if error.__cause__ else error) from error
 
 
 @contextmanager
@@ -45,7 +45,6 @@ def resume_folder(stage: str) -> Iterator[Path]:
         outputs = [Path(os.path.relpath(output.fs_path)) for output in declared.outs]
     folder = untracked_folder(project_root() / UNFINISHED) / f"{stage}-{key}"
     with FileLock(f"{folder}.lock"):
-        folder.mkdir(exist_ok=True)
         yield folder
         files = [file.relative_to(folder) for path in outputs for file in _files(folder / path)]
         hashes = {str(file): _md5(folder / file) for file in files}
@@ -64,6 +63,7 @@ def clear_resume_folders(repo: Repo) -> None:
             if all(map(repo.cache.local.exists, json.loads(note.read_bytes()).values())):
                 # Renamed first, so that a half-deleted folder is never taken for work to resume.
                 note.parent.rename(f"{note.parent}.deleted")
+                Path(f"{note.parent}.lock").unlink()
     for folder in (project_root() / UNFINISHED).glob("*.deleted"):
         shutil.rmtree(folder, ignore_errors=True)
 

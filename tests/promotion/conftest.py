@@ -11,6 +11,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import onnx
@@ -20,6 +21,7 @@ from ruamel.yaml import YAML
 from inarow.cli.main import main
 from inarow.network.model import read_card
 from inarow.promotion import gate
+from inarow_pipelines.promote import promote
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "champion/connect4"
@@ -53,7 +55,9 @@ class Project:
 
     def promote(self, *words):
         out, err, status = io.StringIO(), io.StringIO(), 0
-        with chdir(self.folder), redirect_stdout(out), redirect_stderr(err):
+        # The flow's function alone, since a Prefect server for each project would take seconds.
+        plain = patch("inarow_pipelines.promote.promote", promote.fn)
+        with chdir(self.folder), redirect_stdout(out), redirect_stderr(err), plain:
             try:
                 main(["promote", *map(str, words)])
             except SystemExit as stop:
@@ -137,8 +141,8 @@ def empty_project(tmp_path_factory):
 @pytest.fixture(scope="session")
 def led_project(empty_project, models):
     project = empty_project.copy(empty_project.folder.with_name("led"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("inarow.promotion.project.mirror_champion", str)
+    with pytest.MonkeyPatch.context() as patches:
+        patches.setattr("inarow.promotion.project.mirror_champion", str)
         assert project.promote(models["good"]).status == 0
     project.commit()
     return project

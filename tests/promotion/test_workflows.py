@@ -63,11 +63,10 @@ def test_the_gate_of_a_pull_request(project, models, run_steps, tmp_path, case, 
     assert not base.git("status", "--porcelain")
 
 
-@pytest.mark.parametrize(("name", "status"), [("good", 0), ("missing", 1)])
-def test_a_rejected_challenger_is_no_failure(project, models, run_steps, tmp_path, name, status):
-    if name in models:
-        shutil.copytree(models[name], project.folder / "models/self_play")
-    assert run_steps(project, "challenge", "train", "Promote").status == status
+@pytest.mark.parametrize(("exit_status", "status"), [(3, 0), (2, 1)])
+def test_a_rejected_challenger_is_no_failure(project, run_steps, tmp_path, exit_status, status):
+    project.edit("run", 'exec "$@"', f"exit {exit_status}")
+    assert run_steps(project, "challenge", "train").status == status
     assert not (tmp_path / "output").exists()
 
 

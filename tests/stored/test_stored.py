@@ -16,7 +16,7 @@ from inarow.promotion.evidence import read_evidence
 from inarow.report.page import write_report
 from inarow.study.results import Results
 from inarow.study.tables import unpack
-from inarow.sweep.ledger import Ledger
+from inarow.sweep.store import TrialStore
 
 HERE = Path(__file__).parent
 TICTACTOE = rules_of("tictactoe")
@@ -39,8 +39,8 @@ def test_a_model_in_format_1_plays_and_trains_on(train, tiny_settings, tmp_path)
 
 def test_a_sweep_in_format_1(tmp_path):
     shutil.copy(HERE / "sweeps.db", tmp_path)
-    ledger = Ledger(tmp_path, None, "connect4-self_play-009b009e0e4f", {})
-    assert [trial.value for trial in ledger.complete()] == pytest.approx([8 / 60, 10 / 60])
+    store = TrialStore(tmp_path, None, "connect4-self_play-009b009e0e4f", {})
+    assert [trial.value for trial in store.complete()] == pytest.approx([8 / 60, 10 / 60])
 
 
 def test_an_exam_and_a_line_network_in_format_1():

@@ -32,3 +32,49 @@ def test_one_method_changes_and_the_comments_stay(preset, start, end, tmp_path):
     assert comments(file.read_text()) == comments(text)
     difference = difflib.ndiff(text.splitlines(), file.read_text().splitlines())
     assert sum(line.startswith("-") for line in difference) <= 1
+
+
+@pytest.mark.parametrize(
+    ("methods", "method"),
+    [
+        ("{a: &same {sims: 8}, b: *same}", "a"),
+        ("{a: &same {sims: 8}, b: *same}", "b"),
+        ("{a: &base {sims: 8}, b: {<<: *base, steps: 9}}", "a"),
+        ("{a: &base {sims: 8}, b: {<<: *base, steps: 9}}", "b"),
+        ("{a: {learning_rate: &rate 0.01}, b: {learning_rate: *rate}}", "a"),
+        ("{a: {layers: &size [8]}, b: {layers: *size}}", "a"),
+    ],
+)
+def test_no_other_method_changes_through_an_anchor(methods, method, tmp_path):
+    file, (other,) = tmp_path / "params.yaml", {"a", "b"} - {method}
+    file.write_text(f"methods: {methods}\n")
+    before = load_settings(file).methods
+    changes = {"learning_rate": 0.0042, "layers": [64, 32], "sims": 4}
+    apply_changes(file, method, changes)
+    after = load_settings(file).methods
+    assert (after[method], after[other]) == (
+        before[method].model_copy(update=changes),
+        before[other],
+    )
+
+
+def test_a_linked_file_stays_a_link(tmp_path):
+    shared, link = tmp_path / "shared.yaml", tmp_path / "params.yaml"
+    shared.write_text(PARAMS)
+    shared.chmod(0o640)
+    link.symlink_to(shared)
+    apply_changes(link, "self_play", {"sims": 4})
+    assert link.is_symlink()
+    assert (load_settings(shared).methods["self_play"].sims, shared.stat().st_mode & 0o777) == (
+        4,
+        0o640,
+    )
+
+
+def test_a_change_goes_beside_the_users_own_value_that_would_beat_the_preset(tmp_path):
+    file = tmp_path / "params.yaml"
+    file.write_text(
+        PARAMS.replace("preset: default", "preset: smoke").replace("sims: 32", "sims: 9")
+    )
+    apply_changes(file, "self_play", {"sims": 4})
+    assert [method.sims for method in load_settings(file).methods.values()] == [9, 9, 4]

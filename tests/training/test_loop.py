@@ -59,9 +59,9 @@ def test_games_are_played_by_the_newest_finished_network(
     """Generation n is played while n - 1 is fitted, so that is the network of n - 2."""
     positions, answers, jobs = random_positions(300, range(4, 30)), {}, PlayedGames.jobs
 
-    def note(source, generation, pupil):
-        answers[generation] = pupil()().evaluate(positions)[0]
-        return jobs(source, generation, pupil)
+    def note(source, generation, learner):
+        answers[generation] = learner()().evaluate(positions)[0]
+        return jobs(source, generation, learner)
 
     with patch.object(PlayedGames, "jobs", note):
         run = train(tmp_path, tiny_settings(generations=4, games=100, layers=[16])).run

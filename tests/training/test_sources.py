@@ -23,10 +23,10 @@ class Favouring:
 
 
 def games_of(settings, generation, network=None, seed=1):
-    def pupil():
+    def learner():
         return partial(searcher, RULES, settings, network.evaluate)
 
-    jobs = PlayedGames(RULES, settings, seed, find_model).jobs(generation, pupil)
+    jobs = PlayedGames(RULES, settings, seed, find_model).jobs(generation, learner)
     return join_rows(job.work() for job in jobs)
 
 

@@ -23,10 +23,10 @@ from inarow.search.tree import new_cache
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import Job
 
-MEMORY_BITS = 19  # enough for the evaluations of a few plies of a whole shard
+CACHE_BITS = 19  # enough for the evaluations of a few plies of a whole shard
 
 MakePlayer = Callable[[], Player]
-Pupil = Callable[[], MakePlayer]  # takes a copy of the learner, which not every source needs
+CopyLearner = Callable[[], MakePlayer]  # takes a copy of the learner, which not every source needs
 
 
 class Source(Protocol):
@@ -34,11 +34,11 @@ class Source(Protocol):
         """The numbers of that generation's shards."""
         ...
 
-    def jobs(self, generation: int, pupil: Pupil) -> list[Job]:
+    def jobs(self, generation: int, learner: CopyLearner) -> list[Job]:
         """Each gives a shard's `Games`."""
         ...
 
-    def warm_up(self, pupil: Pupil) -> Games:
+    def warm_up(self, learner: CopyLearner) -> Games:
         """Runs the jobs' kernels once."""
         ...
 
@@ -51,14 +51,14 @@ def searcher(rules: Rules, settings: TrainingSettings, evaluate: Evaluate) -> Pl
     if settings.sims == 0:
         return PolicyPlayer(rules, evaluate)
     search = SearchSettings(settings.sims, settings.exploration, temperature=1.0)
-    memory = new_cache(rules, MEMORY_BITS)
+    memory = new_cache(rules, CACHE_BITS)
     return SearchPlayer(
         rules, evaluate, search, memory, settings.prior_weight, settings.mean_weight
     )
 
 
 class PlayedGames:
-    """Played by the pupil, or by a teacher."""
+    """Played by the learner, or by a teacher."""
 
     def __init__(
         self,
@@ -79,22 +79,22 @@ class PlayedGames:
     def parts(self, generation: int) -> range:
         return range((generation - 1) * len(self._sizes), generation * len(self._sizes))
 
-    def jobs(self, generation: int, pupil: Pupil) -> list[Job]:
-        name, make = f"play generation {generation}", self._player(pupil)
+    def jobs(self, generation: int, learner: CopyLearner) -> list[Job]:
+        name, make = f"play generation {generation}", self._player(learner)
         return [
             Job(name, partial(self._play, make, size, part), portable=True)
             for part, size in zip(self.parts(generation), self._sizes, strict=True)
         ]
 
-    def warm_up(self, pupil: Pupil) -> Games:
-        return self._play(self._player(pupil), 2, 0)
+    def warm_up(self, learner: CopyLearner) -> Games:
+        return self._play(self._player(learner), 2, 0)
 
     def earlier_cpu_seconds(self, generation: int) -> float:
         return 0.0
 
-    def _player(self, pupil: Pupil) -> MakePlayer:
+    def _player(self, learner: CopyLearner) -> MakePlayer:
         teacher = self._teacher
-        return (lambda: teacher) if teacher else pupil()
+        return (lambda: teacher) if teacher else learner()
 
     def _play(self, make: MakePlayer, size: int, part: int) -> Games:
         rules, settings, player = self._rules, self._settings, make()
@@ -119,11 +119,11 @@ class StoredGames:
     def parts(self, generation: int) -> range:
         return range(self._read_by(generation - 1), self._read_by(generation))
 
-    def jobs(self, generation: int, pupil: Pupil) -> list[Job]:
+    def jobs(self, generation: int, learner: CopyLearner) -> list[Job]:
         name = f"read generation {generation}"
         return [Job(name, partial(self._read, part)) for part in self.parts(generation)]
 
-    def warm_up(self, pupil: Pupil) -> Games:
+    def warm_up(self, learner: CopyLearner) -> Games:
         return self._read(0)
 
     def earlier_cpu_seconds(self, generation: int) -> float:
