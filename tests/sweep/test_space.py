@@ -26,7 +26,10 @@ COMMON = {"learning_rate", "hindsight", "layers"}
 def test_each_method_searches_the_settings_that_it_uses(settings_with, method, own):
     space = Space(settings_with(space=SPACE), method)
     study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
-    points = [space.changes(study.ask(space.distributions).params) for _ in range(20)]
+    trials = [study.ask() for _ in range(20)]
+    for trial in trials:
+        space.suggest(trial)
+    points = [space.changes(trial.params) for trial in trials]
     for changes in points:
         assert set(changes) == COMMON | own
         assert space.current.changed(changes).values().items() >= changes.items()
