@@ -155,6 +155,7 @@ def test_an_illegal_move_is_refused_wherever_it_is_made(player):
         ("train(preset='quik')", "preset is 'quik', but must be one of"),
         ("train(method=[])", r"method is \[\], but must be one of"),
         ("train(teacher=3)", "a player is"),
+        ("train(architecture=lambda rules, layers: 0)", "^architecture: name a function"),
         ("train(init_from=3)", "^init_from is 3"),
         ("train(mlflow='no')", "mlflow"),
         ("train(minimax_games=3)", "^minimax_games is 3"),

@@ -58,6 +58,7 @@ def test_the_picture_has_each_stone_and_rings_the_winning_line():
         (lambda: Board().play(0), "count from 1"),
         (lambda: Board().play(44), "not one move"),
         (lambda: Board().play(None), "columns are 1 to 7"),
+        (lambda: Board().apply(-1), "actions are 0 to 6"),
         (lambda: Board([4, 45]), "not one move"),
         (lambda: Board(4453), "must be text"),
         (lambda: Board("4", game=7), "must be a name"),

@@ -156,7 +156,7 @@ def one_or_many(name: str, value: Any, *kinds: type) -> list[Any]:
 
 def _is_path(player: object) -> bool:
     if isinstance(player, str) and player.partition(":")[0].strip().lower() not in KINDS:
-        return is_onnx(player) or os.path.exists(player)  # noqa: PTH110
+        return player == CHAMPION or is_onnx(player) or os.path.exists(player)  # noqa: PTH110
     return isinstance(player, os.PathLike)
 
 

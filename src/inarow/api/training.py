@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from inspect import isfunction
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -95,6 +96,8 @@ def train(
     sides = {key: settings[key] for key in ("teacher", "opponent") if settings.get(key) is not None}
     if isinstance(start := settings.get("init_from"), Model):
         settings["init_from"] = start = str(start.folder)
+    if isfunction(build := settings.get("architecture")):
+        settings["architecture"] = f"{build.__module__}:{build.__qualname__}"
     game = game_of_model(start) if game is None and isinstance(start, str) else game
     rules = rules_for(game, *sides.values())
     players = {key: as_player(rules, side) for key, side in sides.items()}

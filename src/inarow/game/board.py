@@ -94,8 +94,10 @@ class Board:
         return [] if self.is_over else actions.tolist()
 
     def apply(self, action: int) -> "Board":
+        if action not in range(self.rules.moves):
+            raise InputError(f"actions are 0 to {self.rules.moves - 1}, not {action!r}")
         board = copy(self)
-        board._push(action)
+        board._push(int(action))
         return board
 
     def owners(self) -> list[int]:
