@@ -109,6 +109,15 @@ def test_commands_take_the_board_from_the_model_and_else_from_the_project(onnx_f
     assert "1  2  3  4  5\n" in capsys.readouterr().out
 
 
+def test_the_exam_needs_no_project_but_a_project_must_have_its_own():
+    assert inarow.exam("perfect", game="tictactoe").mistakes == 0
+    assert inarow.exam(leftmost, game="tictactoe").mistake_rate > 0.3
+    assert not list(Path().iterdir())
+    Path("dvc.yaml").touch()
+    with pytest.raises(InputError, match="run `dvc repro exam`"):
+        inarow.exam("basic")
+
+
 @pytest.mark.parametrize("player", [Stubborn(), lambda board, moves, rng: 0])
 def test_an_illegal_move_is_refused_wherever_it_is_made(player):
     Path("exam").write_text(json.dumps({"moves": "111111", "scores": [None] + [1] * 6}))
@@ -157,7 +166,7 @@ def test_an_illegal_move_is_refused_wherever_it_is_made(player):
         ("train(teacher=3)", "a player is"),
         ("train(architecture=lambda rules, layers: 0)", "^architecture: name a function"),
         ("train(init_from=3)", "^init_from is 3"),
-        ("train(mlflow='no')", "mlflow"),
+        ("train(mlflow='no')", "mlflow must be"),
         ("train(minimax_games=3)", "^minimax_games is 3"),
         ("train(minimax_games={'depth': 40})", "^minimax_games.depth: .* at most"),
         ("train('19x19k5_free', sims=100_000)", "^on 19x19k5_free, sims is at most"),

@@ -64,6 +64,19 @@ def test_a_function_and_a_model_play_the_games_of_a_continued_training(trained_m
     assert model.card.sha256 in run.settings["opponent"]
 
 
+def test_stored_games_are_learnt_from_and_the_run_is_logged():
+    from inarow.tracking.store import connect
+
+    Path("club.txt").write_text("1212121\n" * 3)
+    assert inarow.train("5x4k4", dataset=Path("club.txt"), **SMALL).model.card.games == 3
+    games = {"games": 150, "depth": 1}
+    run = inarow.train(dataset="minimax_games", minimax_games=games, mlflow=True, **SMALL)
+    client = connect()
+    (logged,) = client.search_runs([client.get_experiment_by_name("inarow-connect4").experiment_id])
+    assert (logged.info.status, logged.data.metrics["games/total"]) == ("FINISHED", 150)
+    assert logged.data.tags["model_sha256"] == run.model.card.sha256
+
+
 def test_positions_are_those_before_each_move_with_the_movers_outcome():
     Path("club.txt").write_text("1212121\n")
     data = inarow.load_positions("club.txt", "5x4k4")

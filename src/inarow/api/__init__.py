@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from inarow.api.players import AnyPlayer, as_player, one_or_many, path_of, rules_for, whole_number
 from inarow.data.reader import read
 from inarow.evaluation.arena import Match, MatchResult
-from inarow.evaluation.exam import SPLITS, ExamResult, read_exam, split_file
+from inarow.evaluation.exam import SPLITS, Exam, ExamResult, read_exam, split_file
 from inarow.evaluation.scoring import ask_player, score_exam, score_match
 from inarow.game.board import Board
 from inarow.game.notation import format_moves, move_names, parse_moves, position_after
@@ -21,6 +21,7 @@ from inarow.players.base import Choices
 from inarow.search.solver import has_solver
 from inarow.support.errors import InputError
 from inarow.support.jobs import Runner, progress_bar, run_in_threads, with_progress
+from inarow.support.project import project_root
 from inarow.support.tables import join_rows
 
 
@@ -84,22 +85,33 @@ def analyze_file(
 
 def exam(
     player: AnyPlayer = "net",
-    files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+    files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
     seed: int = 0,
     game: str | None = None,
     read_as: str = "",
 ) -> ExamResult:
     """Counts mistakes against perfect play, in the files or else the project's test split."""
     rules, seed = rules_for(game, player), whole_number("seed", seed)
-    files = one_or_many("files", files or (), str, os.PathLike)
-    if not files and not has_solver(rules):
-        raise InputError(f"{name_of(rules)} is too large to solve, so it has no exam of its own")
-    if not files and not split_file(SPLITS[-1]).exists():
-        raise InputError("there is no exam here yet: run `dvc repro exam`, or name files")
+    given = one_or_many("files", () if files is None else files, str, os.PathLike)
     candidate = as_player(rules, player)
-    papers = [read_exam(rules, path_of("files", file), read_as, _tell) for file in files]
-    paper = join_rows(papers) if files else read_exam(rules, split_file(SPLITS[-1]))
+    papers = [read_exam(rules, path_of("files", file), read_as, _tell) for file in given]
+    paper = join_rows(papers) if papers else _test_split(rules)
     return score_exam(rules, candidate, paper, seed, _runner("exam"))
+
+
+def _test_split(rules: Rules) -> Exam:
+    """The project's. Outside a project it takes seconds to make the one that a new project has."""
+    if not has_solver(rules):
+        raise InputError(f"{name_of(rules)} is too large to solve, so it has no exam of its own")
+    if (file := project_root() / split_file(SPLITS[-1])).exists():
+        return read_exam(rules, file)
+    if (project_root() / "dvc.yaml").exists():
+        raise InputError("there is no exam here yet: run `dvc repro exam`, or name files")
+    from inarow.evaluation.exam_making import make_exam
+    from inarow.settings.schema import ExamSettings
+
+    default = ExamSettings()
+    return make_exam(rules, SPLITS[-1], default.positions, default.seed, _runner("test positions"))
 
 
 def _analyses(rules: Rules, texts: list[str], choices: Choices) -> list[Analysis]:

@@ -6,6 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import isfunction
@@ -25,12 +26,7 @@ from inarow.game.positions import Floats, to_boards
 from inarow.game.rules import Rules, name_of
 from inarow.players.base import Player
 from inarow.settings.boards import check_board_limits
-from inarow.settings.params import (
-    describe_problem,
-    merged,
-    read_yaml,
-    settings_of,
-)
+from inarow.settings.params import describe_problem, merged, read_yaml, settings_of
 from inarow.settings.schema import NO_PRESET, Settings
 from inarow.support.errors import InputError
 from inarow.support.files import scratch_folder
@@ -86,12 +82,15 @@ def train(
     method: str = "self_play",
     preset: str = NO_PRESET,
     minimax_games: Mapping[str, Any] | None = None,
+    mlflow: bool = False,
     **settings: Any,
 ) -> TrainedRun:
     """Trains as `dvc repro` does in a new project, with any settings of a method changed.
 
     `teacher` and `opponent` take any player, and `init_from` takes a `Model` too.
     """
+    if not isinstance(mlflow, bool):
+        raise InputError(f"mlflow must be True or False, not {mlflow!r}")
     settings = {key: _plain(value) for key, value in settings.items()}
     sides = {key: settings[key] for key in ("teacher", "opponent") if settings.get(key) is not None}
     if isinstance(start := settings.get("init_from"), Model):
@@ -103,11 +102,9 @@ def train(
     players = {key: as_player(rules, side) for key, side in sides.items()}
     # The model's card names the players, but no name would bring back an object.
     names = {key: _name_of(sides[key], player) for key, player in players.items()}
-    seed, games = whole_number("seed", seed), {} if minimax_games is None else _plain(minimax_games)
-    checked = _checked(rules, seed, method, preset, settings | names, games)
+    seed = whole_number("seed", seed)
+    checked = _checked(rules, seed, method, preset, settings | names, _plain(minimax_games or {}))
     training = checked.methods[method]
-
-    from inarow.training import loop  # and with it TensorFlow, which takes seconds
 
     with tempfile.TemporaryDirectory(prefix="inarow-") as name:
         run, source = Run(Path(name), method, seed), None
@@ -119,36 +116,44 @@ def train(
             play_minimax_games(rules, checked.minimax_games, run.project, runner)
         else:
             source = PlayedGames(rules, training, seed, locate_model, **players)
-        history = loop.train(
-            rules, training, run, find=locate_model, datasets=run.project, source=source
-        )
+
+        from inarow.training import loop  # late, as TensorFlow takes seconds
+
+        options: Any = {"find": locate_model, "datasets": run.project, "source": source}
+        with _tracked(checked, run, preset) if mlflow else nullcontext(id) as report:
+            history = loop.train(rules, training, run, report=report, **options)
         folder = shutil.copytree(run.final_model(), scratch_folder(), dirs_exist_ok=True)
     return TrainedRun(Model(folder), history)
+
+
+def _tracked(settings: Settings, run: Run, preset: str) -> AbstractContextManager[Any]:
+    from inarow.tracking.runs import Tracker
+    from inarow.tracking.training import origin_of, tracked_training
+
+    origin = origin_of(settings.methods[run.method], settings.minimax_games, preset=preset)
+    return tracked_training(Tracker(settings.game), run, origin)
 
 
 def _checked(
     rules: Rules, seed: int, method: str, preset: str, changes: dict[str, Any], games: Any
 ) -> Settings:
     """A new project's settings, sized for the board, and then the changes as they are written."""
-    base = settings_of(
-        read_yaml(bundled("params.yaml")) | {"game": name_of(rules), "preset": preset}
-    )
+    shipped = read_yaml(bundled("params.yaml"))
+    base = settings_of(shipped | {"game": name_of(rules), "preset": preset})
     if method not in list(base.methods):
         raise InputError(f"method is {method!r}, but must be one of {', '.join(base.methods)}")
     needed = base.model_dump(include={"game": True, "minimax_games": True, "methods": {method}})
-    given = {"seeds": [seed], "methods": {method: changes}, "minimax_games": games}
+    needed |= {"seeds": [seed], "evaluation": {"opponents": []}}
+    given = {"methods": {method: changes}, "minimax_games": games}
     try:
-        settings = Settings.model_validate(
-            merged(needed, given) | {"evaluation": {"opponents": []}}
-        )
+        settings = Settings.model_validate(merged(needed, given))
         # The players are made already, within their limits, and some only seem to have names.
         alone = settings.methods[method].model_copy(update={"teacher": None, "opponent": None})
         check_board_limits(settings.model_copy(update={"methods": {method: alone}}))
     except (ValidationError, InputError) as error:
         text = str(error) if isinstance(error, InputError) else describe_problem(error.errors()[0])
-        raise InputError(
-            re.sub(rf"^(params.yaml: )?(methods.{method}(\.|: ))?", "", text)
-        ) from error
+        place_in_file = rf"^(params.yaml: )?(methods.{method}(\.|: ))?"
+        raise InputError(re.sub(place_in_file, "", text)) from None
     return settings
 
 

@@ -25,7 +25,6 @@ def chosen_game(given: Namespace) -> str:
     if given.game is not None:
         return given.game
     from inarow.api.players import DEFAULT_GAME, game_of, game_of_model
-    from inarow.settings.params import PARAMS, read_yaml
     from inarow.support.project import project_root
 
     names = [vars(given).get(key) for key in ("a", "b", "player", "opponent")]
@@ -33,7 +32,11 @@ def chosen_game(given: Namespace) -> str:
     players = (name for name in names if name and name.lower() != "human")
     if game := game_of_model(given.model) if "model" in given else game_of(*players):
         return game
-    params = read_yaml(file) if (file := project_root() / PARAMS).is_file() else {}
+    if not (file := project_root() / "params.yaml").is_file():
+        return DEFAULT_GAME
+    from inarow.settings.params import read_yaml
+
+    params = read_yaml(file)
     with suppress(KeyError, TypeError):  # with no preset, or one that `dvc repro` will refuse
         params |= params["presets"][params["preset"]]
     return str(params.get("game", DEFAULT_GAME))
