@@ -4,7 +4,6 @@ Run `python -m benchmarks.growth`. It works in a temporary project, with Prefect
 """
 
 import argparse
-import os
 import subprocess
 import time
 from contextlib import suppress
@@ -22,9 +21,8 @@ METHOD = "self_play"
 
 def memory_by_time(stage: str, folder: Path) -> dict[float, int]:
     """The bytes that all processes of the command hold, every second."""
-    env = os.environ | {"PREFECT_HOME": str(folder / ".prefect")}
     held = {}
-    with psutil.Popen(["dvc", "repro", "--quiet", stage], cwd=folder, env=env) as dvc:
+    with psutil.Popen(["dvc", "repro", "--quiet", stage], cwd=folder) as dvc:
         while dvc.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [dvc, *dvc.children(recursive=True)]
@@ -40,7 +38,6 @@ def measure(times: int, folder: Path) -> None:
     params = YAML().load(folder / "params.yaml")
     default = params["training"]["generations"]
     params["methods"] = {METHOD: {"generations": times * default}}
-    params["minimax_games"]["games"] = 100  # which self-play does not read
     YAML().dump(params, folder / "params.yaml")
 
     held = memory_by_time(f"train@{METHOD}", folder)
