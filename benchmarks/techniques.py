@@ -63,7 +63,7 @@ def train(changes: dict[str, Any], seed: int, seconds: float) -> Iterator[tuple[
         for target in filter(lambda key: "." in key, changes):
             patches.enter_context(patch(target, changes[target]))
         run = Run(Path(patches.enter_context(TemporaryDirectory())), "benchmark", seed)
-        options = {"cpu_seconds": seconds, "checkpoints": [1], "resumable": False}
+        options = {"cpu_seconds": seconds, "checkpoints": [], "resumable": False}
         history = loop.train(CONNECT_FOUR, settings, run, run_in_turn, **options)
         yield Model(run.final_model(), CONNECT_FOUR).evaluate, history.summary.games
 

@@ -14,7 +14,7 @@ from inarow.network.model import GRAPH, Model, read_card
 from inarow.players.factory import make_player
 from inarow.support.errors import InputError
 from inarow.support.jobs import run_in_threads
-from inarow.training.loop import CHECKPOINTS, STRENGTH, shares_reached
+from inarow.training.loop import STRENGTH
 from inarow.training.sources import PlayedGames
 
 RULES = CONNECT_FOUR
@@ -148,10 +148,9 @@ def test_a_run_that_diverges_on_its_last_step_saves_no_model(train, tiny_setting
     assert not Run(tmp_path, "tiny", 1).checkpoint(1).exists()
 
 
-def test_the_first_and_last_generation_have_checkpoints():
-    for last in (*range(1, 50), 100_000):
-        reached = [shares_reached(CHECKPOINTS, number, last) for number in (-1, 0, last - 1, last)]
-        assert reached[0] < reached[1] <= reached[2] < reached[3]
+def test_checkpoints_are_few_and_include_the_first_and_last(train, tiny_settings, tmp_path):
+    run = train(tmp_path, tiny_settings(generations=20, games=100, sims=0, steps=1, layers=[4])).run
+    assert [one.number for one in run.saved_generations()] == [0, 1, 2, 5, 10, 15, 18, 20]
 
 
 @pytest.mark.parametrize(("playing", "fitting"), [(1, 1), (0.1, 3), (7, 0.2), (0.6, 0.6)])
@@ -170,7 +169,7 @@ def test_cheap_and_dear_settings_spend_the_same_budget(
 
     monkeypatch.setattr("inarow.training.loop.CPU_CLOCK", lambda: clock[0])
     settings = tiny_settings(generations=3, games=100, sims=0, steps=1, layers=[4])
-    options = {"cpu_seconds": 30, "checkpoints": (0.5, 1), "resumable": False}
+    options = {"cpu_seconds": 30, "checkpoints": [0.5], "resumable": False}
     run = train(tmp_path, settings, runner=charging, report=report, **options).run
     last = run.history().generations[-1]
     assert last.cpu_seconds == pytest.approx(30, abs=(playing + fitting) / 2 + 1e-9)
@@ -183,6 +182,6 @@ def test_cheap_and_dear_settings_spend_the_same_budget(
 def test_a_budget_may_outlast_a_dataset(train, tiny_settings, trained, tmp_path):
     shutil.copytree(trained.run.games, tmp_path / dataset_folder("club.csv"))
     settings = tiny_settings(dataset="club.csv", generations=1, steps=1, layers=[4])
-    run = train(tmp_path, settings, cpu_seconds=1.5, checkpoints=[1], resumable=False).run
+    run = train(tmp_path, settings, cpu_seconds=1.5, checkpoints=[], resumable=False).run
     assert read_card(run.final_model()).games == 2400
     assert read_card(run.final_model()).generation > 1

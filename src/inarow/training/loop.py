@@ -10,12 +10,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inarow.data.dataset import Tally, part_file, read_games, write_games
 from inarow.data.games import Games
@@ -32,7 +30,7 @@ from inarow.support.files import drafting, write_whole
 from inarow.support.jobs import CPU_CLOCK, Job, Runner, progress_bar, run_in_threads
 from inarow.support.tables import join_rows
 from inarow.training.examples import win_shares
-from inarow.training.learner import Learner, make_learner
+from inarow.training.learner import make_learner
 from inarow.training.sources import PlayedGames, Source, StoredGames
 
 # Shares of the run: dense at the start, where strength climbs, and at the end, where methods meet.
@@ -65,95 +63,41 @@ def train(
     """
     check_resumable(run, settings)
     if run.history_file.exists():
-        for generation in (history := run.history()).generations:
+        for generation in run.history().generations:
             report(generation)
-        return history
-
-    parent = find(rules, settings.init_from) if settings.init_from else None
+        return run.history()
     if source is None and settings.dataset:
         source = StoredGames(rules, settings, datasets)
     source = source or PlayedGames(rules, settings, run.seed, find)
-    settings = _continuing(settings, read_card(parent)) if parent else settings
-    learner = make_learner(rules, settings, run.seed)
-    seen, clock = _GamesSeen(rules), _Clock()
-    history = History(
-        method=run.method,
-        seed=run.seed,
-        dataset=dataset_folder(settings.dataset) if settings.dataset else None,
-        origin=origin,
-        generations=[],
-        summary=seen.tally.summary(),
-    )
+    training = _Training(rules, settings, run, source, find, origin)
+    learner, history = training.learner, training.history
+    schedule = _Schedule(settings.generations, cpu_seconds, checkpoints)
 
-    def save(folder: Path, number: int, parent: Path | None) -> None:
-        learner.save(_card(rules, settings, run, number, seen, parent), folder)
-
-    def fit(games: list[Games], number: int, last: int) -> dict[str, float]:
-        return seen.add(games, learner) | learner.fit(number, last)
-
-    if resumable and not run.state_file.exists():
-        save(run.untrained_model, 0, None)
-    if parent:
-        learner.start_from(parent)
-    # Compiles the kernels before the clock starts, or the first method would pay for that.
-    Tally(rules).add(source.warm_up(learner.player))
-
-    games: list[Games] = []  # the shards that the next fit learns from
     if run.state_file.exists():
-        history, games = _resume(rules, run, datasets, source, learner, seen, clock)
-        for generation in history.generations:
-            report(generation)
+        games = training.resume(datasets)
+    else:
+        with training.clock():
+            games = list(runner(source.jobs(1, learner.player)))
+        training.record(0, {}, has_checkpoint=0 in checkpoints)
+        schedule.fit_to_budget(history.generations, first_games=training.cpu_seconds(0))
+    for generation in history.generations:
+        report(generation)
 
-    number, last = len(history.generations), settings.generations
-    playing_seconds, saved = 0.0, shares_reached(checkpoints, number - 1, last)
-    title = f"{run.method}, seed {run.seed}"
-    with progress_bar(title, last, "generations", max(0, number - 1), resumable) as bar:
-        while number <= last:
-            # Generation 0 only plays, and the last only fits.
-            with clock.running():
-                fitting, storing, playing = [], [], []
-                if number > 0:
-                    fitted = partial(fit, games, number, last)
-                    fitting = [Job(f"fit generation {number}", fitted, repeatable=False)]
-                if number < last:
-                    playing = source.jobs(number + 1, learner.player)
-                if number > 0 and resumable:
-                    state = _state(learner, history, clock)
-                    work = partial(_store, rules, run, source.parts(number), games, history, state)
-                    storing = [Job(f"store generation {number}", work)]
-                results = list(runner([*fitting, *playing, *storing]))
-            metrics = results[0] if fitting else {}
-            games = results[len(fitting) :][: len(playing)]
+    number, title = history.generations[-1].number, f"{run.method}, seed {run.seed}"
+    with progress_bar(title, schedule.last, "generations", number, shown=resumable) as bar:
+        while (number := number + 1) <= schedule.last:
+            # Play the next generation's games, store this one's and fit to them, side by side.
+            with training.clock():
+                play = source.jobs(number + 1, learner.player) if number < schedule.last else []
+                store = [training.store_job(number, games)] if resumable else []
+                fit = training.fit_job(number, schedule.last, games)
+                metrics, *results = runner([fit, *play, *store])
+            games = results[: len(play)]
 
-            spent = clock.cpu + source.earlier_cpu_seconds(number)
-            reached = shares_reached(checkpoints, number, last)
-            if cpu_seconds and number < last:
-                reached = sum(share < 1 and share * cpu_seconds <= spent for share in checkpoints)
-            if has_checkpoint := reached > saved or number == last:
-                saved = reached
-                save(run.checkpoint(number), number, parent)
-                metrics[STRENGTH] = _strength(rules, run.checkpoint(number))
-
-            history.summary = seen.tally.summary()
-            history.generations.append(
-                Generation(
-                    number=number,
-                    games=history.summary.games,
-                    # Generation 0 is the network before any work was done for it.
-                    cpu_seconds=number and spent,
-                    wall_seconds=number and clock.wall,
-                    metrics=metrics,
-                    has_checkpoint=has_checkpoint,
-                )
-            )
-            report(history.generations[-1])
-            bar.update(number - bar.n)
-
-            if number == 0:
-                playing_seconds = spent
-            if cpu_seconds and number < last:
-                last = last_within(cpu_seconds, history.generations, playing_seconds)
-            number += 1
+            is_due = schedule.has_checkpoint(history.generations, training.cpu_seconds(number))
+            report(training.record(number, metrics, has_checkpoint=is_due))
+            schedule.fit_to_budget(history.generations)
+            bar.update()
 
     write_whole(run.history_file, history.model_dump_json(indent=1).encode())
     run.state_file.unlink(missing_ok=True)
@@ -172,51 +116,164 @@ def check_resumable(run: Run, settings: TrainingSettings) -> None:
             )
 
 
-def shares_reached(shares: Sequence[float], generation: int, last: int) -> int:
-    return sum(round(share * last) <= generation for share in shares)
-
-
-def last_within(budget: float, done: list[Generation], playing: float) -> int:
-    """The generation that ends nearest to the budget. `playing` is what one's games cost.
-
-    The learning rate falls towards the last generation, so this is estimated anew after each.
-    """
-    if len(done) == 1:  # until the first fit, guess that it costs as much as its games
-        spent, step = playing, 2 * playing
-    else:
-        spent = done[-1].cpu_seconds
-        step = spent - (done[-2].cpu_seconds or playing)
-    # The last generation plays no games, so it costs only its fit.
-    return done[-1].number + max(1, round((budget - spent + playing) / max(step, 1e-3)))
-
-
 @dataclass
-class _Clock:
-    cpu: float = 0.0
-    wall: float = 0.0
+class _Schedule:
+    """When the run ends, and which generations get a checkpoint."""
+
+    last: int
+    budget: float | None  # CPU seconds, which move `last`
+    shares: Sequence[float]
+    _playing: float = 0.0  # the CPU seconds of one generation's games
+
+    def has_checkpoint(self, done: list[Generation], spent: float) -> bool:
+        """Of the generation after those `done`, which ends at that CPU time."""
+        number = len(done)
+        if self.budget:
+            is_due = (done[-1].cpu_seconds < share * self.budget <= spent for share in self.shares)
+        else:
+            is_due = (round(share * self.last) == number for share in self.shares)
+        return number == self.last or any(is_due)
+
+    def fit_to_budget(self, done: list[Generation], first_games: float | None = None) -> None:
+        """The learning rate falls towards the last generation, so that is estimated after each."""
+        if not self.budget or (first_games is None and done[-1].number == self.last):
+            return
+        if first_games is not None:  # until the first fit, guess that it costs as much
+            self._playing = spent = first_games
+            step = 2 * first_games
+        else:
+            spent = done[-1].cpu_seconds
+            step = spent - (done[-2].cpu_seconds or self._playing)
+        # The last generation plays no games, so it costs only its fit.
+        left = (self.budget - spent + self._playing) / max(step, 1e-3)
+        self.last = done[-1].number + max(1, round(left))
+
+
+class _Training:
+    """The learner, the games that it has seen and the time that they took."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        settings: TrainingSettings,
+        run: Run,
+        source: Source,
+        find: FindModel,
+        origin: Origin | None,
+    ) -> None:
+        parent = find(rules, settings.init_from) if settings.init_from else None
+        self._settings = _continuing(settings, read_card(parent)) if parent else settings
+        self._rules, self._run, self._source = rules, run, source
+        self._tally, self._games_hash = Tally(rules), hashlib.sha256()
+        self._elapsed = np.zeros(2)  # CPU and wall seconds
+        self.learner = make_learner(rules, self._settings, run.seed)
+        self.history = History(
+            method=run.method,
+            seed=run.seed,
+            dataset=dataset_folder(settings.dataset) if settings.dataset else None,
+            origin=origin,
+            generations=[],
+            summary=self._tally.summary(),
+        )
+        self._parent: Parent | None = None
+        self._save(run.untrained_model, 0)
+        if parent:
+            self._parent = Parent(source=str(settings.init_from), sha256=read_card(parent).sha256)
+            self.learner.start_from(parent)
+        # Compiles the kernels before the clock starts, or the first method would pay for that.
+        Tally(rules).add(source.warm_up(self.learner.player))
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        cpu, wall = CPU_CLOCK(), time.perf_counter()
+    def clock(self) -> Iterator[None]:
+        start = np.array([CPU_CLOCK(), time.perf_counter()])
         yield
-        self.cpu += CPU_CLOCK() - cpu
-        self.wall += time.perf_counter() - wall
+        self._elapsed += np.array([CPU_CLOCK(), time.perf_counter()]) - start
 
+    def cpu_seconds(self, generation: int) -> float:
+        return float(self._elapsed[0]) + self._source.earlier_cpu_seconds(generation)
 
-class _GamesSeen:
-    """The count and the hash of all games that the learner has been given."""
+    def fit_job(self, generation: int, last: int, games: list[Games]) -> Job:
+        def fit() -> dict[str, float]:
+            return self._take_in(games) | self.learner.fit(generation, last)
 
-    def __init__(self, rules: Rules) -> None:
-        self.tally, self.hash = Tally(rules), hashlib.sha256()
+        return Job(f"fit generation {generation}", fit, repeatable=False)
 
-    def add(self, shards: Sequence[Games], learner: Learner) -> dict[str, float]:
+    def store_job(self, generation: int, games: list[Games]) -> Job:
+        """Writes a generation's games, and then the state from which it can be fitted again."""
+        history = np.frombuffer(self.history.model_dump_json().encode(), np.uint8)
+        state = self.learner.state() | {"history": history, "elapsed": self._elapsed.copy()}
+
+        def store() -> None:
+            if not self.history.dataset:
+                for part, shard in zip(self._source.parts(generation), games, strict=True):
+                    with drafting(part_file(self._run.games, part)) as draft:
+                        write_games(self._rules, shard, draft)
+            with drafting(self._run.state_file) as draft:
+                np.savez(draft, allow_pickle=False, **state)
+
+        return Job(f"store generation {generation}", store)
+
+    def record(self, number: int, metrics: dict[str, float], has_checkpoint: bool) -> Generation:
+        """Adds the generation to the history, once any checkpoint is saved and roughly scored."""
+        if has_checkpoint:
+            self._save(self._run.checkpoint(number), number)
+            metrics |= {STRENGTH: _strength(self._rules, self._run.checkpoint(number))}
+        self.history.summary = self._tally.summary()
+        generation = Generation(
+            number=number,
+            games=self.history.summary.games,
+            # Generation 0 is the network before any work was done for it.
+            cpu_seconds=self.cpu_seconds(number) if number else 0,
+            wall_seconds=self._elapsed[1] if number else 0,
+            metrics=metrics,
+            has_checkpoint=has_checkpoint,
+        )
+        self.history.generations.append(generation)
+        return generation
+
+    def resume(self, datasets: Path) -> list[Games]:
+        """Goes back to the stored state, and gives the games that wait for their fit."""
+        try:
+            with self._run.state_file.open("rb") as file:
+                state = dict(np.load(file))
+        except (BadZipFile, EOFError, ValueError) as error:
+            damaged = self._run.state_file
+            raise InputError(f"{damaged} is damaged: delete it to start over") from error
+        stored = History.model_validate_json(state["history"].tobytes())
+        self.history.generations, self._elapsed = stored.generations, state["elapsed"]
+        self.learner.restore(state)
+        dataset = datasets / stored.dataset if stored.dataset else self._run.games
+
+        def read(generation: int) -> list[Games]:
+            parts = self._source.parts(generation)
+            return [read_games(self._rules, part_file(dataset, part)) for part in parts]
+
+        for generation in stored.generations[1:]:
+            self._take_in(read(generation.number))
+        return read(len(stored.generations))
+
+    def _take_in(self, shards: Sequence[Games]) -> dict[str, float]:
         if not shards:  # a stored dataset can have fewer parts than there are generations
             return {}
         games = join_rows(shards)
         for field in games:
-            self.hash.update(field.tobytes())
-        learner.take_in(games)
-        return self.tally.add(games) | win_shares(games)
+            self._games_hash.update(field.tobytes())
+        self.learner.take_in(games)
+        return self._tally.add(games) | win_shares(games)
+
+    def _save(self, folder: Path, generation: int) -> None:
+        card = Card(
+            game=name_of(self._rules),
+            features=features.VERSION,
+            method=self._run.method,
+            seed=self._run.seed,
+            generation=generation,
+            games=self._tally.summary().games,
+            games_sha256=self._games_hash.hexdigest(),
+            parent=self._parent,
+            settings=self._settings.model_dump(),
+        )
+        self.learner.save(card, folder)
 
 
 def _continuing(settings: TrainingSettings, parent: Card) -> TrainingSettings:
@@ -231,82 +288,9 @@ def _continuing(settings: TrainingSettings, parent: Card) -> TrainingSettings:
     return settings.model_copy(update={"layers": parent.settings["layers"]})
 
 
-def _card(
-    rules: Rules,
-    settings: TrainingSettings,
-    run: Run,
-    generation: int,
-    seen: _GamesSeen,
-    parent: Path | None,
-) -> Card:
-    source = str(settings.init_from)
-    return Card(
-        game=name_of(rules),
-        features=features.VERSION,
-        method=run.method,
-        seed=run.seed,
-        generation=generation,
-        games=seen.tally.summary().games,
-        games_sha256=seen.hash.hexdigest(),
-        parent=Parent(source=source, sha256=read_card(parent).sha256) if parent else None,
-        settings=settings.model_dump(),
-    )
-
-
 def _strength(rules: Rules, model: Path) -> float:
     """A rough score with no search, which takes hundredths of a second."""
     players = net_player(Model(model, rules), 0), make_player(rules, STRENGTH_OPPONENT)
     games = 200 if rules.cells < 100 else 20
     (job,) = Match(rules, *players, games, min(4, rules.cells // 4), 0).jobs("strength", games)
     return float(job.work().scores().mean())
-
-
-def _state(learner: Learner, history: History, clock: _Clock) -> dict[str, NDArray]:
-    """A copy of all that the stored games would not bring back."""
-    text = np.frombuffer(history.model_dump_json().encode(), np.uint8)
-    return {"history": text, "elapsed": np.array([clock.cpu, clock.wall]), **learner.state()}
-
-
-def _store(
-    rules: Rules,
-    run: Run,
-    parts: range,
-    games: list[Games],
-    history: History,
-    state: dict[str, NDArray],
-) -> None:
-    """Writes a generation's games, and then the state from which it can be fitted again."""
-    if not history.dataset:
-        for part, shard in zip(parts, games, strict=True):
-            with drafting(part_file(run.games, part)) as draft:
-                write_games(rules, shard, draft)
-    with drafting(run.state_file) as draft:
-        np.savez(draft, allow_pickle=False, **state)
-
-
-def _resume(
-    rules: Rules,
-    run: Run,
-    datasets: Path,
-    source: Source,
-    learner: Learner,
-    seen: _GamesSeen,
-    clock: _Clock,
-) -> tuple[History, list[Games]]:
-    """Restores the last three, and gives the history and the games that wait for their fit."""
-    try:
-        with run.state_file.open("rb") as file:
-            state = dict(np.load(file))
-    except (BadZipFile, EOFError, ValueError) as error:
-        raise InputError(f"{run.state_file} is damaged: delete it to start over") from error
-    history = History.model_validate_json(state["history"].tobytes())
-    learner.restore(state)
-    clock.cpu, clock.wall = state["elapsed"].tolist()
-    dataset = datasets / history.dataset if history.dataset else run.games
-
-    def read(generation: int) -> list[Games]:
-        return [read_games(rules, part_file(dataset, part)) for part in source.parts(generation)]
-
-    for generation in history.generations[1:]:
-        seen.add(read(generation.number), learner)
-    return history, read(len(history.generations))
