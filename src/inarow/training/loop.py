@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -201,7 +202,7 @@ class _Training:
     def store_job(self, generation: int, games: list[Games]) -> Job:
         """Writes a generation's games, and then the state from which it can be fitted again."""
         history = np.frombuffer(self.history.model_dump_json().encode(), np.uint8)
-        state = self.learner.state() | {"history": history, "elapsed": self._elapsed.copy()}
+        state: Any = self.learner.state() | {"history": history, "elapsed": self._elapsed.copy()}
 
         def store() -> None:
             if not self.history.dataset:
