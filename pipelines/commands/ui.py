@@ -54,8 +54,9 @@ def _mlflow() -> tuple[list[str], str]:
     # By default MLflow starts 16 processes, and takes four times as long.
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
     os.environ["MLFLOW_BACKEND_STORE_URI"] = tracking_uri()
-    page = f"#/experiments/{newest[0].info.experiment_id}/runs" if newest else ""
-    return ["mlflow", "ui", "--workers", "1"], page
+    page = f"#/experiments/{newest[0].info.experiment_id}/runs" if newest else "#/experiments"
+    # Or its menu would be the one for language models.
+    return ["mlflow", "ui", "--workers", "1"], f"{page}?workflowType=machine_learning"
 
 
 def _prefect(port: int) -> tuple[list[str], str]:

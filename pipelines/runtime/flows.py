@@ -102,6 +102,7 @@ def _session() -> Iterator[None]:
         # Logs still reach the server. A failure is reported once, by whoever called the flow.
         for logger in map(logging.getLogger, ("prefect", "prefect._internal", "EventsWorker")):
             logger.propagate, logger.handlers = False, [logging.NullHandler()]
+        logging.getLogger("prefect.task_runs").setLevel(logging.WARNING)  # no line for each success
     if not (url := get_current_settings().api.url):
         await_server(url := start_server())
     with temporary_settings({PREFECT_API_URL: url}), tags(f"{OWNER} {label_of()}"):
