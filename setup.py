@@ -8,10 +8,7 @@ from setuptools import setup
 from setuptools.command.build_py import build_py
 
 bundle = runpy.run_path("src/inarow/support/project.py")
-FILES = [
-    *bundle["TEMPLATES"],
-    *(str(file) for name in bundle["FOLDERS"] for file in Path(name).rglob("*") if file.is_file()),
-]
+FILES = bundle["bundled_names"]()
 
 
 class BuildWithBundle(build_py):

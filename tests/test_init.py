@@ -1,13 +1,17 @@
+import json
 import os
 import re
 import subprocess
 import sys
+import zipfile
+from importlib import metadata
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from inarow.cli.main import main
-from inarow.support.project import TEMPLATES
+from inarow.support.project import TEMPLATES, WORKFLOWS
 
 ROOT = Path(__file__).parents[1]
 
@@ -67,3 +71,34 @@ def test_a_file_is_no_folder(tmp_path, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["init", str(tmp_path / "file")])
     assert "cannot write" in capsys.readouterr().err
+
+
+def test_ci_installs_this_very_code_and_the_locked_versions(tmp_path, capsys):
+    main(["init", "--ci", str(tmp_path)])
+    option, source = (tmp_path / ".github/requirements.txt").read_text().splitlines()
+    pins = (tmp_path / ".github" / option.split()[1]).read_text().splitlines()[1:]
+    assert len(dict(pin.split("==") for pin in pins)) == len(pins)  # or pip would refuse them
+    assert f"numba=={metadata.version('numba')}" in pins
+    with zipfile.ZipFile(tmp_path / source) as wheel:
+        assert wheel.read("inarow_pipelines/plan.py") == (ROOT / "pipelines/plan.py").read_bytes()
+    workflows = [(tmp_path / name).read_text() for name in WORKFLOWS]
+    assert all("pip install" in text and "./run" not in text for text in workflows)
+    capsys.readouterr()
+    main(["init", "--ci", str(tmp_path)])
+    assert not re.search("created|differs", capsys.readouterr().out)
+
+
+def test_ci_pins_the_commit_that_was_installed_from_the_web(tmp_path, monkeypatch):
+    url = "https://example.com/inarow.git"
+    origin = json.dumps({"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}})
+    monkeypatch.setattr(metadata, "distribution", lambda _: Mock(read_text=lambda _: origin))
+    main(["init", "--ci", str(tmp_path)])
+    assert f"inarow @ git+{url}@abc123\n" in (tmp_path / ".github/requirements.txt").read_text()
+    assert not list(tmp_path.glob(".github/*.whl"))
+
+
+def test_ci_is_refused_where_github_would_not_look(tmp_path, capsys):
+    git("init", tmp_path)
+    with pytest.raises(SystemExit, match="2"):
+        main(["init", "--ci", str(tmp_path / "below")])
+    assert "top of a git repository" in capsys.readouterr().err

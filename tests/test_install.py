@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from inarow.support.project import FOLDERS, TEMPLATES
+from inarow.support.project import FOLDERS, LOCK, TEMPLATES, WORKFLOWS
 
 ROOT = Path(__file__).parents[1]
 UV = shutil.which("uv") or ROOT / ".uv/bin/uv"
@@ -76,7 +76,7 @@ def test_a_wheel_holds_every_file_under_our_own_two_names(source, tmp_path):
         (source / "src/inarow/new" / name).touch()
     places = {"src/inarow": "inarow", "pipelines": "inarow_pipelines"}
     places |= {name: f"inarow/_bundled/{name}" for name in FOLDERS}
-    wanted = {f"inarow/_bundled/{name}" for name in TEMPLATES} | {
+    wanted = {f"inarow/_bundled/{name}" for name in (*TEMPLATES, *WORKFLOWS, LOCK)} | {
         f"{place}/{file.relative_to(source / folder).as_posix()}"
         for folder, place in places.items()
         for file in (source / folder).rglob("*")

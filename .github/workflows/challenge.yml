@@ -25,12 +25,14 @@ jobs:
     outputs:
       promoted: ${{ steps.gate.outputs.promoted }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
+      - name: Install
+        run: ./run true
       - name: Retrain
         id: gate
         env:
@@ -42,7 +44,7 @@ jobs:
             [ $? = 3 ] # a rejection is no failure
           fi
       - if: steps.gate.outputs.promoted
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: champion
           path: champion
@@ -57,8 +59,8 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: champion
           path: champion

@@ -4,6 +4,9 @@ on:
   pull_request:
   push:
     branches: [main]
+  schedule:
+    - cron: "43 2 * * 1" # weekly
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -13,29 +16,50 @@ defaults:
     shell: bash # with pipefail
 
 jobs:
-  check:
-    runs-on: ubuntu-latest
-    timeout-minutes: 45
+  quick:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-15] # the last two are arm64
+        python: ["3.11", "3.13"]
+        include:
+          - {os: ubuntu-latest, python: "3.12"}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
+      - uses: actions/setup-go@v6 # builds actionlint
+        with:
+          go-version: stable
+          cache: false
       - run: .ci/run
 
-  learning:
+  # One name to require, whatever the matrix holds. A skipped check would count as passed.
+  check:
+    needs: quick
+    if: always()
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 5
+    env:
+      RESULT: ${{ needs.quick.result }}
     steps:
-      - uses: actions/checkout@v4
+      - run: test "$RESULT" = success
+
+  slow:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 300
+    steps:
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
-      - name: Train
-        run: ./run dvc exp run -S preset=quick train@self_play
-      - name: Reach the floors
-        run: ./run inarow promote models/self_play --new-line --dry-run | tee -a "$GITHUB_STEP_SUMMARY"
+          python-version: "3.13"
+      - run: ./run playwright install chromium
+      - run: ./run --all-extras pytest -m slow

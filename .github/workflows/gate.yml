@@ -1,9 +1,9 @@
 name: Gate
 
-# Unlike pull_request, this event does not run the pull request's version of this file.
-# Never check out or run the pull request here: `--check` reads its champion/ as data.
+# The base branch judges: never check out the pull request here. `--check` reads its champion/ as
+# data. GitHub does run the pull request's version of this file, so have code owners review .github/.
 on:
-  pull_request_target:
+  pull_request:
     types: [opened, reopened, synchronize, edited]
 
 permissions:
@@ -20,13 +20,15 @@ jobs:
     env:
       PROPOSED: ${{ github.event.pull_request.head.sha }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.base_ref }}
           fetch-depth: 0 # to find where the pull request branched off
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
+      - name: Install
+        run: ./run true
       - name: Fetch
         run: git fetch --no-recurse-submodules origin "$PROPOSED"
       - name: Judge

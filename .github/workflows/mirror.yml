@@ -2,7 +2,7 @@ name: Mirror
 
 on:
   push:
-    branches: [main]
+    branches: [main, master]
     paths: [champion/**]
   workflow_dispatch:
 
@@ -16,13 +16,16 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
-          ref: main # its tip, so that rerunning an old run cannot move the alias back
+          # Its tip, so that rerunning an old run cannot move the alias back.
+          ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
+      - name: Install
+        run: ./run true
       - name: Mirror
         env:
           MLFLOW_TRACKING_URI: ${{ secrets.MLFLOW_TRACKING_URI }}

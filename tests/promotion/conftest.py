@@ -175,7 +175,8 @@ def run_steps(tmp_path):
     """Runs a workflow job's commands as GitHub would. `out` is the job's summary."""
 
     def run(project, workflow, job, only=None, **variables):
-        steps = YAML().load(ROOT / f".github/workflows/{workflow}.yml")["jobs"][job]["steps"]
+        folder = project.folder if (project.folder / ".github").exists() else ROOT
+        steps = YAML().load(folder / f".github/workflows/{workflow}.yml")["jobs"][job]["steps"]
         script = "\n".join(s["run"] for s in steps if "run" in s and only in (None, s["name"]))
         summary, path = tmp_path / "summary.md", [tmp_path / "bin", Path(sys.executable).parent]
         summary.write_text("")

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+import venv
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
+from inarow.cli.main import main
 from inarow.network.model import read_card
 from inarow.support.project import TEMPLATES
 
@@ -26,6 +28,7 @@ pytestmark = pytest.mark.usefixtures("mirrored_champions")
 def test_no_text_is_pasted_into_a_shell_and_one_job_may_write(file):
     workflow = YAML().load(file)
     assert workflow["permissions"] == {"contents": "read"}
+    assert "pull_request_target" not in workflow["on"]  # which public repositories block
     for name, job in workflow["jobs"].items():
         commands = "\n".join(step.get("run", "") for step in job["steps"])
         assert "${{" not in commands
@@ -65,7 +68,7 @@ def test_the_gate_of_a_pull_request(project, models, run_steps, tmp_path, case, 
 
 @pytest.mark.parametrize(("exit_status", "status"), [(3, 0), (2, 1)])
 def test_a_rejected_challenger_is_no_failure(project, run_steps, tmp_path, exit_status, status):
-    project.edit("run", 'exec "$@"', f"exit {exit_status}")
+    project.edit("run", 'exec "$@"', f'[ "$1" = true ] || exit {exit_status}')
     assert run_steps(project, "challenge", "train").status == status
     assert not (tmp_path / "output").exists()
 
@@ -94,7 +97,7 @@ def pipeline(empty_project, tmp_path):
 
 @pytest.mark.slow
 def test_train_promote_train_longer_promote_and_roll_back(pipeline, run_steps, tmp_path):
-    learning = run_steps(pipeline, "ci", "learning")
+    learning = run_steps(pipeline, "learning", "learning")
     assert learning.status == 0
     assert "| mistake rate, sims=0" in learning.out
     assert pipeline.promote("models/self_play").status == 0
@@ -113,6 +116,25 @@ def test_train_promote_train_longer_promote_and_roll_back(pipeline, run_steps, t
 def test_a_bug_that_breaks_learning_fails_the_short_training(pipeline, run_steps, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(PLANTED_BUG)
     path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
-    outcome = run_steps(pipeline, "ci", "learning", PYTHONPATH=path)
+    outcome = run_steps(pipeline, "learning", "learning", PYTHONPATH=path)
     assert outcome.status == 3
     assert "misses a floor" in outcome.out
+
+
+@pytest.mark.slow
+def test_a_users_own_project_installs_and_gates(led_project, models, run_steps, tmp_path):
+    """As on a runner: a bare Python, and nothing but a clone of the project."""
+    project = led_project.copy(tmp_path / "mine")
+    (project.folder / "run").unlink()
+    main(["init", "--ci", str(project.folder)])
+    project.commit()
+    base = project.clone(tmp_path / "base")
+    venv.create(tmp_path / "env", with_pip=True)
+    runner = {"PATH": f"{tmp_path}/env/bin:/usr/bin:/bin", "PYTHONPATH": "", "PIP_NO_COMPILE": "0"}
+    for name, status, why in [("best", 0, "it is stronger"), ("weak", 3, "not clearly stronger")]:
+        project.git("switch", "-q", "-c", name, "main")
+        assert project.promote(models[name], *["--new-line"] * bool(status)).status == 0
+        outcome = run_steps(base, "gate", "gate", PROPOSED=project.commit(), **runner)
+        assert (outcome.status, why in outcome.out) == (status, True)
+    for workflow, job in [("learning", "learning"), ("mirror", "mirror"), ("challenge", "train")]:
+        assert run_steps(base, workflow, job, PRESET="smoke", **runner).status == 0

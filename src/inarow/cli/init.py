@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from inarow.cli.ci_files import ci_files
 from inarow.support.errors import InputError
 from inarow.support.files import write_whole
 from inarow.support.project import TEMPLATES, bundled
@@ -15,11 +16,14 @@ from inarow.support.project import TEMPLATES, bundled
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="(default: this one)")
+    parser.add_argument(
+        "--ci", action="store_true", help="add GitHub workflows that train and guard the champion"
+    )
     parser.epilog = "Files that exist already are left as they are."
 
 
 def run(given: Namespace) -> None:
-    for line in start_project(given.folder):
+    for line in start_project(given.folder, given.ci):
         print(line)
     print(
         "\nNext, `dvc repro` trains. For a quick trial, first set `preset: smoke` in params.yaml."
@@ -32,7 +36,7 @@ def run(given: Namespace) -> None:
 WITHOUT_GIT = b"[core]\n    no_scm = true\n"
 
 
-def start_project(folder: Path) -> Iterator[str]:
+def start_project(folder: Path, with_ci: bool = False) -> Iterator[str]:
     """Creates what is missing, and tells of each step."""
     try:
         for name in TEMPLATES:
@@ -42,6 +46,12 @@ def start_project(folder: Path) -> Iterator[str]:
         elif not _is_tracked(folder):
             _git_init(folder)
             yield "created a git repository; `dvc exp run` needs a first commit in it"
+        if with_ci:
+            if not (folder / ".git").exists():
+                raise InputError(f"--ci needs {folder} to be the top of a git repository")
+            for name, content in ci_files().items():
+                yield _create(folder / name, content)
+            yield "on GitHub, require the checks `learning` and `gate`, and a review of .github/"
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {error.strerror}") from error
 

@@ -36,6 +36,11 @@ TEMPLATES = (
     ".dvcignore",
     ".gitignore",
 )
+# What `inarow init --ci` makes its files from.
+WORKFLOWS = tuple(
+    f".github/workflows/{name}.yml" for name in ("learning", "gate", "challenge", "mirror")
+)
+LOCK = "uv.lock"
 FOLDERS = ("champion", "studies")
 COPIES = Path(__file__).resolve().parents[1] / "_bundled"  # absent from a checkout
 
@@ -43,3 +48,8 @@ COPIES = Path(__file__).resolve().parents[1] / "_bundled"  # absent from a check
 def bundled(name: str) -> Path:
     """`name` is a path from the repository's root: a template, or in one of the folders."""
     return (COPIES if COPIES.is_dir() else COPIES.parents[2]) / name
+
+
+def bundled_names() -> list[str]:
+    files = (file for name in FOLDERS for file in bundled(name).rglob("*") if file.is_file())
+    return [*TEMPLATES, *WORKFLOWS, LOCK, *(str(file.relative_to(bundled(""))) for file in files)]
