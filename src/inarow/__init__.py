@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import Any
 
 # Libraries read these as they load, so they are set before anything else. A user's own value wins.
-for _name, _value in {
+# ./run passes them on to `mlflow` and `prefect`, which can run without inarow.
+QUIET = {
     "DO_NOT_TRACK": "1",
     "DVC_NO_ANALYTICS": "1",
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -14,7 +15,8 @@ for _name, _value in {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "TF_CPP_MIN_LOG_LEVEL": "3",
-}.items():
+}
+for _name, _value in QUIET.items():
     os.environ.setdefault(_name, _value)
 
 # Where each public name lives. __init__.pyi tells editors the same.

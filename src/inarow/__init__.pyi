@@ -10,4 +10,5 @@ from inarow.api.training import train as train
 from inarow.game.board import Board as Board
 from inarow.support.errors import InputError as InputError
 
+QUIET: dict[str, str]
 __version__: str

@@ -17,17 +17,13 @@ import psutil
 import pytest
 from ruamel.yaml import YAML
 
+from inarow import QUIET
+
 ROOT = Path(__file__).parents[2]
 ALWAYS_RUN = {"plan", "plan_training", "publish"}
 TRAINING = {"generations": 12, "games": 500, "steps": 20, "sims": 8, "layers": [32]}
 EVALUATION = {"opponents": ["basic"], "games": 4, "sims": 4, "exam_sims": 4, "perfect_games": 1}
 SWEEP = {"cpu_seconds": 0.7, "space": {"window": {"low": 0.2, "high": 0.9}}}
-# For the servers and scripts that tests start without inarow.
-NO_TELEMETRY = {
-    "DO_NOT_TRACK": "1",
-    "MLFLOW_MODEL_CATALOG_URI": "",
-    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-}
 FILES = (
     "dvc.yaml",
     "params.yaml",
@@ -43,7 +39,7 @@ class Project:
         self.folder, self.prefect = folder, prefect
         ours = ("MLFLOW_", "PREFECT_", "DVC_", "DASK_")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
-            **NO_TELEMETRY,
+            **QUIET,  # for the servers and scripts that tests start without inarow
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PREFECT_HOME": str(prefect),
             "INAROW_TEST_PROJECT": str(folder),
@@ -134,7 +130,7 @@ class Project:
 
     def processes(self):
         """Those that commands in this project have started."""
-        found = psutil.process_iter(["environ"])
+        found = psutil.process_iter(["environ", "cmdline"])
         mark = "INAROW_TEST_PROJECT"
         return [p for p in found if (p.info["environ"] or {}).get(mark) == self.env[mark]]
 
