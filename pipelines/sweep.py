@@ -22,8 +22,11 @@ from inarow.sweep.trial import Outcome, TrialTraining
 from inarow.tracking.runs import Tracker
 from inarow.tracking.store import locate_model, reaching_mlflow
 from inarow.tracking.sweep import SweepRuns
+from inarow_pipelines.runtime.cluster import cluster_address
 from inarow_pipelines.runtime.flows import flow, log, summarize, tasks
 from inarow_pipelines.runtime.workers import Train, WorkerLostError, Workers
+
+OWN_BYTES = 1_000_000_000  # for this process and the Prefect server
 
 
 @flow("sweep")
@@ -41,7 +44,10 @@ def sweep(
         print("The space, settings or code have changed, so this is a new study.", file=sys.stderr)
     if not trials:
         study.best()  # fails before anything starts, if there is none
-    size, tracker = workers or worker_count(), Tracker(settings.game)
+    fitting = (
+        worker_count() if cluster_address() else worker_count(study.worker_bytes(apply), OWN_BYTES)
+    )
+    size, tracker = workers or fitting, Tracker(settings.game)
     with tasks(max(size, worker_count())) as runner, reaching_mlflow():
         crew = Workers(size, runner)
         validation = objective_of(settings, SPLITS[0], locate_model, runner)

@@ -10,7 +10,11 @@ from inarow.support.jit import is_compiling
 scramble(1)
 print(lowest(12), is_compiling())
 """
-A_USERS_OWN = "import inarow.jit, numba; print(numba.njit(lambda: 4)(), inarow.jit.is_compiling())"
+A_USERS_OWN = """
+import numba
+from inarow.support.jit import is_compiling
+print(numba.njit(lambda: 4)(), is_compiling())
+"""
 
 
 def errors_of(script, cache):

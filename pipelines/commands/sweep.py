@@ -19,7 +19,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--trials", type=int, help=f"run until the study has this many (default: {TRIALS})"
     )
-    parser.add_argument("--workers", type=int, help="trials at once (default: one for each core)")
+    parser.add_argument(
+        "--workers", type=int, help="trials at once (default: what cores and memory allow)"
+    )
     parser.add_argument(
         "--storage",
         default=os.environ.get(STORAGE),

@@ -79,6 +79,9 @@ def _free_port(wanted: int | None, usual: int) -> int:
     """On macOS, AirPlay holds MLflow's usual one."""
     for port in [usual, 0] if wanted is None else [wanted]:
         try:
+            with socket.socket() as caller:  # macOS lets us bind a port that another holds for all
+                if port and not caller.connect_ex((HOST, port)):
+                    raise OSError("it is in use")
             with socket.create_server((HOST, port)) as probe:
                 return probe.getsockname()[1]
         except (OSError, OverflowError) as error:

@@ -17,10 +17,9 @@ from tempfile import TemporaryDirectory
 
 import psutil
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from inarow.support.errors import InputError
-from inarow.support.files import drafting, sqlite_url, untracked_folder
+from inarow.support.files import cache_root, drafting, sqlite_url, untracked_folder
 from inarow.support.processes import end_with, label_of
 from inarow.support.project import project_root
 
@@ -46,8 +45,9 @@ def server_home() -> Path:
 
 def command_label() -> str:
     """The label of the process that the user started: DVC, or else this one."""
-    for process in psutil.Process().parents() if "DVC_STAGE" in os.environ else []:
-        with suppress(psutil.Error):  # macOS does not show the command lines of all
+    process = psutil.Process()
+    with suppress(psutil.Error):  # macOS hides the terminal's `login`, which is above DVC
+        while "DVC_STAGE" in os.environ and (process := process.parent()):
             if any(Path(word).name == "dvc" for word in process.cmdline()[:3]):
                 return label_of(process)
     return label_of()
@@ -103,7 +103,7 @@ def await_server(url: str) -> None:
 
 def create_database(home: Path) -> None:
     """Under a lock and another name, as a race or a kill would leave it broken for good."""
-    empty = user_cache_path("inarow", ensure_exists=True) / f"prefect-{version('prefect')}.db"
+    empty = cache_root() / f"prefect-{version('prefect')}.db"
     with FileLock(f"{empty}.lock"):
         if not empty.exists():  # its migrations take seconds, so all projects start from a copy
             with TemporaryDirectory() as folder, drafting(empty) as draft:

@@ -110,3 +110,24 @@ def test_failing_and_weak_trials_and_ctrl_c_do_not_end_a_sweep_of_stored_games(n
         diverges = trial.params["learning_rate"] == 1e30
         assert (trial.state.name == "FAIL") == diverges == ("NaN" in trial.user_attrs["reason"])
     assert set(states_of(project)) == {"COMPLETE", "PRUNED", "FAIL"}
+
+
+@pytest.mark.slow
+def test_the_trial_of_a_killed_worker_runs_again(new_project):
+    project = sweeping(new_project, RATES)
+
+    def workers():
+        return [
+            one
+            for one in project.processes()
+            if "--multiprocessing-fork" in str(one.info["cmdline"])
+        ]
+
+    with project.start("inarow", "sweep", "--trials", "3", "--workers", "2") as process:
+        project.wait_for(lambda: len(workers()) == 2)
+        workers()[0].kill()  # as the system does when memory runs out
+    assert process.returncode == 0
+    trials = trials_of(project)
+    (lost,) = (trial for trial in trials if trial.state.name != "COMPLETE")
+    assert len(trials) == 4 and "reason" not in lost.user_attrs
+    assert [trial.params for trial in trials].count(lost.params) == 2

@@ -42,7 +42,9 @@ with _silence():
     tf.zeros(1)
 
 # Weights stay float32. Processors without these instructions would emulate them slowly.
-FAST_FLOAT = "bfloat16" if get_host_cpu_features().get("avx512bf16") else "float32"
+FAST_FLOAT = "float32"
+with suppress(RuntimeError):  # LLVM cannot list the features of every Arm processor
+    FAST_FLOAT = "bfloat16" if get_host_cpu_features().get("avx512bf16") else "float32"
 
 HEAD = "head"
 

@@ -1,6 +1,7 @@
 """Fitting the settings, which are sized for Connect Four, to another board and its limits."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from inarow.game.rules import CONNECT_FOUR, Rules, rules_of
@@ -8,6 +9,7 @@ from inarow.players.base import check_opening
 from inarow.players.classic import check_depth
 from inarow.players.factory import make_player
 from inarow.players.registry import check_sims, parse_player
+from inarow.settings.memory import check_memory
 from inarow.settings.schema import Settings, Strict
 from inarow.support.errors import InputError
 
@@ -58,7 +60,7 @@ def check_board_limits(settings: Settings) -> None:
     """Refuses now what a stage would refuse only after others have run."""
     rules, evaluation = rules_of(settings.game), settings.evaluation
 
-    def check(key: str, limit: Callable[[Rules, Any], None], *values: Any) -> None:
+    def check(key: str, limit: Callable[..., None], *values: Any) -> None:
         try:
             for value in filter(None, values):
                 limit(rules, value)
@@ -68,6 +70,9 @@ def check_board_limits(settings: Settings) -> None:
     for name, training in settings.methods.items():
         check(f"methods.{name}", check_sims, training.sims)
         check(f"methods.{name}", _check_player, training.teacher, training.opponent)
+        check(
+            f"methods.{name}", partial(check_memory, minimax_games=settings.minimax_games), training
+        )
     check("minimax_games.depth", check_depth, settings.minimax_games.depth)
     check("evaluation", check_sims, evaluation.sims, evaluation.exam_sims)
     check("evaluation.opponents", _check_player, *evaluation.opponents)

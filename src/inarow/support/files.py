@@ -3,10 +3,12 @@
 import atexit
 import hashlib
 import json
+import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -41,9 +43,23 @@ def scratch_folder() -> Path:
     return Path(folder)
 
 
+def cache_root() -> Path:
+    """Below the home folder, or if that cannot be written, in one that lasts for this command."""
+    root = user_cache_path("inarow")
+    with suppress(OSError):
+        root.mkdir(parents=True, exist_ok=True)
+        if os.access(root, os.W_OK):
+            return root
+    logging.getLogger(__name__).warning(
+        f"Cannot write to {root}, so every start is slow: set HOME to a folder that you can write."
+    )
+    os.environ["XDG_CACHE_HOME"] = str(scratch_folder())  # for our child processes too
+    return user_cache_path("inarow", ensure_exists=True)
+
+
 def cache_folder(kind: str, *facts: Any) -> Path:
     """Where this machine keeps what follows from just these facts, for all projects."""
-    folder = user_cache_path("inarow") / "sweeps" / f"{kind}-{key_of(*facts)}"
+    folder = cache_root() / "sweeps" / f"{kind}-{key_of(*facts)}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

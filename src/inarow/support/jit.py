@@ -8,9 +8,9 @@ from typing import Any
 
 import numba
 from numba.core import caching, event
-from platformdirs import user_cache_path
 
 from inarow.support.code import fingerprint
+from inarow.support.files import cache_root
 
 # Numba's integers mix freely with Python's and NumPy's, which a type checker cannot follow.
 Kernel = Callable[..., Any]
@@ -47,7 +47,7 @@ def _compile(function: Kernel, **options: Any) -> Kernel:
 @cache
 def _cache_folder(module: str) -> str:
     # Numba watches a kernel's own file only, and would run stale code after an edit to a callee.
-    return str(user_cache_path("inarow") / "kernels" / fingerprint(module)[:16])
+    return str(cache_root() / "kernels" / fingerprint(module)[:16])
 
 
 class _AnyCopy(caching.UserProvidedCacheLocator):

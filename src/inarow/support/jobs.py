@@ -11,9 +11,11 @@ from typing import Any, NamedTuple, TypeVar
 from tqdm import tqdm
 
 from inarow.support.errors import InputError
+from inarow.support.machine import usable_cores, usable_memory
 from inarow.support.tables import join_rows
 
 Key = TypeVar("Key")
+THREAD_BYTES = 500_000_000  # for its games and trees, and its share of all else
 
 
 class Job(NamedTuple):
@@ -41,13 +43,13 @@ CPU_CLOCK = CpuClock()
 Runner = Callable[[Sequence[Job]], Iterator[Any]]
 
 
-def worker_count() -> int:
-    """`INAROW_WORKERS`, or else every core that this process may use."""
+def worker_count(each: int = THREAD_BYTES, kept: int = 0) -> int:
+    """`INAROW_WORKERS`, or else one a core, if `each` has its bytes beside those `kept`."""
     if wanted := os.environ.get("INAROW_WORKERS"):
         if not wanted.isdecimal() or int(wanted) < 1:
             raise InputError(f"INAROW_WORKERS must be a number from 1 up, not {wanted!r}")
         return int(wanted)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, min(usable_cores(), (usable_memory() - kept) // each))
 
 
 def run_in_threads(jobs: Sequence[Job]) -> Iterator[Any]:

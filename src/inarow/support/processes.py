@@ -33,6 +33,8 @@ def has_ended(label: str) -> bool:
         return label_of(process) != label or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+    except psutil.AccessDenied:  # another user's, which may be one of inarow
+        return False
 
 
 def end_with(owner: str, end: Callable[[], object] = lambda: os._exit(1)) -> None:

@@ -14,6 +14,7 @@ from inarow.data.reader import import_games
 from inarow.data.runs import dataset_folder
 from inarow.game.rules import rules_of
 from inarow.network.model import study_modules
+from inarow.settings.memory import check_memory, total_bytes, training_bytes
 from inarow.settings.schema import Settings
 from inarow.support.code import fingerprint, library_versions
 from inarow.support.errors import InputError, redact
@@ -57,7 +58,10 @@ class Sweep:
     def __init__(self, settings: Settings, method: str, project: Path, storage: str | None) -> None:
         self.settings, self.method, self.folder = settings, method, project / SWEEPS
         self.rules, self.space = rules_of(settings.game), Space(settings, method)
-        trainings = [setup.training for setup in (self.space.current, *self.space.extremes)]
+        self._setups = self.space.current, *self.space.extremes
+        for setup in self._setups:
+            check_memory(self.rules, setup.training, setup.minimax_games)
+        trainings = [setup.training for setup in self._setups]
         self._inputs = self._read_inputs(
             sorted({name for training in trainings for name in named_models(training)}),
             sorted({training.own_games for training in trainings if training.own_games}),
@@ -89,6 +93,14 @@ class Sweep:
         fixed = {k: v for k, v in self._about["settings"].items() if k not in BUDGETED}
         return {"method": self.method, "preset": self.settings.preset} | fixed | named
 
+    def worker_bytes(self, at_full_size: bool) -> int:
+        """What the largest trial takes, with each setting at its most costly."""
+        given = self.settings.sweep
+        scale, budget = (1, None) if at_full_size else (given.scale, given.cpu_seconds)
+        setups = (setup.scaled(scale) for setup in self._setups)
+        needs = [training_bytes(self.rules, s.training, s.minimax_games, budget) for s in setups]
+        return total_bytes({key: max(need[key] for need in needs) for key in needs[0]})
+
     def changes(self, trial: Trial | FrozenTrial) -> Changes:
         return self.space.changes(trial.params)
 
@@ -114,6 +126,7 @@ class Sweep:
         self.space.suggest(trial)
         try:
             setup = self.space.current.changed(self.changes(trial))
+            check_memory(self.rules, setup.training, setup.minimax_games)
         except InputError as error:  # settings that are sound alone, but not together
             raise TrialError(error) from error
         given = self.settings.sweep

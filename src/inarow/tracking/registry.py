@@ -30,6 +30,7 @@ REQUIREMENTS = (
     "onnxruntime",
     "pandas",
     "platformdirs",
+    "psutil",
     "pydantic",
     "tqdm",
 )
