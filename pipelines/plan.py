@@ -16,6 +16,8 @@ from inarow.data.inputs import (
     models_of_players,
     named_code,
     named_models,
+    named_programs,
+    programs_of_players,
 )
 from inarow.data.reader import split_name
 from inarow.game.rules import rules_of
@@ -90,6 +92,7 @@ def plan_stages(settings: Settings) -> dict[str, Plan]:
                 "minimax_games": games if training.dataset == MINIMAX else None,
             },
             [*named_code(training), *study_modules(training), *_code_of_models(game, models)],
+            files=list(named_programs(training)),
         )
         played += study_modules(training)
     opponents = models_of_players(settings.evaluation.opponents)
@@ -102,6 +105,7 @@ def plan_stages(settings: Settings) -> dict[str, Plan]:
             *played,
         ],
         models=opponents,
+        files=list(programs_of_players(settings.evaluation.opponents)),
     )
     return plans
 

@@ -58,7 +58,7 @@ def choices(player, positions):
 
 
 def test_every_kind_is_tested():
-    assert {parse_player(name).kind for name in NAMES} == set(KINDS)
+    assert {parse_player(name).kind for name in NAMES} == set(KINDS) - {"engine"}  # no gravity
 
 
 def test_plays_a_legal_move_with_the_top_score(positions, choices):

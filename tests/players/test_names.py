@@ -19,11 +19,13 @@ PIECES = [*KINDS, "depth=", "sims=", "model=", "book=", "true", *":,= _-.0149Â²Ù
         ("perfect:book=False", "perfect", {"exact": True, "book": False}),
         ("net", "net", {"model": "champion", "sims": 600}),
         ("net:sims=0,model=models:/a@best", "net", {"model": "models:/a@best", "sims": 0}),
+        ("mcts:ms=50", "mcts", {"sims": 1000, "ms": 50}),
+        ("engine:command=./a 'b,c=1',nodes=5", "engine", {"command": "./a 'b,c=1'", "nodes": 5}),
         ("net:model=Old, Good/m,sims=5", "net", {"model": "Old, Good/m", "sims": 5}),
     ],
 )
 def test_reads_names(text, kind, options):
-    assert parse_player(text) == (kind, options)
+    assert parse_player(text) == (kind, KINDS[kind].defaults | options)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +41,8 @@ def test_reads_names(text, kind, options):
         ("minimax:depth=2,depth=3", "given twice"),
         ("mcts:sims=0", "from 1"),
         ("net:sims=-1", "from 0"),
+        ("engine:nodes=5", "name a program"),
+        ("engine:command=a,node=5", "'node' is not an option"),
         ("net:model=", "a model folder"),
         ("perfect:book=maybe", "true or false"),
     ],
@@ -51,7 +55,7 @@ def test_errors_say_what_is_allowed(text, message):
 @seeded
 @given(st.from_regex(r"[\w/.:@,-]{1,12}", fullmatch=True), st.integers(0, MOST_SIMS))
 def test_options_survive_formatting_in_either_order(model, sims):
-    expected = "net", {"model": model, "sims": sims}
+    expected = "net", {"model": model, "sims": sims, "ms": 0}
     assert parse_player(f"net:model={model},sims={sims}") == expected
     assert parse_player(f"net:sims={sims:_},model={model}") == expected
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "match": "play a match over paired openings",
     "analyze": "rate each move of a position",
     "exam": "count a player's mistakes against perfect play",
+    "engine": "play five in a row for a Gomocup manager, such as Piskvork",
     "sweep": "search for better settings",
     "promote": "decide whether a model replaces the champion",
     "retrain": "train on from the champion, and put the result to the gate",

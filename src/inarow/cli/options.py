@@ -8,6 +8,8 @@ PLAYERS = (
     "net:model=M,sims=600, where M is champion, a model folder, an ONNX file or an MLflow URI, "
     "and sims=0 is the network alone; "
     "lookahead:model=M,depth=2 is minimax on the network's values; "
+    "ms=100 limits the time a move of minimax, mcts and net; "
+    "engine:command=PROGRAM,nodes=N,ms=N is a Gomocup engine; "
     "python:MODULE:FUNCTION is your own"
 )
 GAMES = (

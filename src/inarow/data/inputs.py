@@ -1,6 +1,7 @@
 """The models, code and games that settings name, and copies of them for one training."""
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from inarow.network.model import CARD, GRAPH, TABLE, WEIGHTS, FindModel
 from inarow.players.registry import parse_player
 from inarow.settings.schema import MINIMAX, TrainingSettings
 from inarow.support.code import fingerprint
+from inarow.support.dialogue import split_command
 from inarow.support.errors import InputError
-from inarow.support.files import key_of, write_whole
+from inarow.support.files import hash_of_files, key_of, write_whole
 
 
 def models_of_players(players: Iterable[str | None]) -> list[str]:
@@ -36,6 +38,18 @@ def named_code(settings: TrainingSettings) -> dict[str, str]:
         {settings.architecture: fingerprint(settings.architecture)} if settings.architecture else {}
     )
     return network | code_of_players([settings.teacher, settings.opponent])
+
+
+def programs_of_players(players: Iterable[str | None]) -> dict[str, str]:
+    """A hash of each engine's program, and of each file among its arguments."""
+    options = (parse_player(player).options for player in players if player)
+    words = (word for one in options if "command" in one for word in split_command(one["command"]))
+    files = filter(os.path.isfile, words)
+    return {os.path.relpath(file): hash_of_files(Path(file)) for file in files}
+
+
+def named_programs(settings: TrainingSettings) -> dict[str, str]:
+    return programs_of_players([settings.teacher, settings.opponent])
 
 
 def input_files(dataset: str) -> list[Path]:

@@ -30,20 +30,26 @@ class Kind:
 
 
 _MODEL, _DEPTHS = Option("champion"), range(1, MOST_DEPTH + 1)
+_MS = Option(0, range(1, 10**8 + 1))  # a move's limit in time; by default none
 KINDS = {
     "random": Kind("classic.RandomPlayer"),
     "fixed": Kind("classic.FixedPlayer"),
     "basic": Kind("classic.BasicPlayer"),
     "heuristic": Kind("heuristic.HeuristicPlayer"),
-    "minimax": Kind("classic.MinimaxPlayer", depth=Option(4, _DEPTHS)),
-    "mcts": Kind("classic.MctsPlayer", sims=Option(1000, range(1, MOST_SIMS + 1))),
+    "minimax": Kind("classic.MinimaxPlayer", depth=Option(4, _DEPTHS), ms=_MS),
+    "mcts": Kind("classic.MctsPlayer", sims=Option(1000, range(1, MOST_SIMS + 1)), ms=_MS),
     "perfect": Kind("classic.PerfectPlayer", exact=Option(True), book=Option(True)),
-    "net": Kind("net.named_net", model=_MODEL, sims=Option(SIMS, range(MOST_SIMS + 1))),
+    "net": Kind("net.named_net", model=_MODEL, sims=Option(SIMS, range(MOST_SIMS + 1)), ms=_MS),
     "lookahead": Kind("lookahead.LookaheadPlayer", model=_MODEL, depth=Option(2, _DEPTHS)),
+    "engine": Kind(
+        "engine.EnginePlayer", command=Option(""), nodes=Option(0, range(1, 10**9)), ms=_MS
+    ),
     "python": Kind("own.OwnPlayer"),  # takes an import path in place of options
 }
 # A comma starts the next option only before `name=`, so that a model's path may hold one.
 _NEXT_OPTION = re.compile(r",(?=\s*\w+\s*=)")
+# In a command it does not do so between quotes either.
+_ENGINE_OPTION = re.compile(rf"""(?:"[^"]*"|'[^']*'|(?!{_NEXT_OPTION.pattern}).)+""", re.DOTALL)
 
 
 class PlayerName(NamedTuple):
@@ -51,7 +57,8 @@ class PlayerName(NamedTuple):
     options: dict[str, Any]
 
 
-def parse_player(text: str) -> PlayerName:
+def parse_player(text: str, **defaults: Any) -> PlayerName:
+    """`defaults` take the place of the kind's own."""
     kind, _, rest = (part.strip() for part in text.partition(":"))
     kind = kind.lower()
     if kind not in KINDS:
@@ -61,7 +68,8 @@ def parse_player(text: str) -> PlayerName:
             raise InputError(f"player {text!r}: name a function, as in python:my_players:greedy")
         return PlayerName(kind, {"function": rest})
     given: dict[str, Any] = {}
-    for option in _NEXT_OPTION.split(rest) if rest else []:
+    split = _ENGINE_OPTION.findall if kind == "engine" else _NEXT_OPTION.split
+    for option in split(rest) if rest else []:
         key, _, value = (part.strip() for part in option.partition("="))
         key = key.lower()
         if key not in KINDS[kind].defaults:
@@ -70,7 +78,9 @@ def parse_player(text: str) -> PlayerName:
         if key in given:
             raise InputError(f"player {text!r}: {key} is given twice")
         given[key] = _parse_value(text, kind, key, value)
-    return PlayerName(kind, KINDS[kind].defaults | given)
+    if kind == "engine" and "command" not in given:
+        raise InputError(f"player {text!r}: name a program, as in engine:command=./pbrain-mine")
+    return PlayerName(kind, KINDS[kind].defaults | defaults | given)
 
 
 def _parse_value(text: str, kind: str, key: str, value: str) -> Any:
@@ -85,11 +95,17 @@ def _parse_value(text: str, kind: str, key: str, value: str) -> Any:
         wanted = "true or false"
     elif value:
         return value
+    elif key == "command":
+        wanted = "a program and its arguments"
     else:
         wanted = "a model folder, an MLflow URI or `champion`"
     raise InputError(f"player {text!r}: {key} must be {wanted}, not {value!r}")
 
 
+def most_sims(rules: Rules) -> int:
+    return min(MOST_SIMS, MOST_EDGES // rules.moves)
+
+
 def check_sims(rules: Rules, sims: int) -> None:
-    if sims > (most := min(MOST_SIMS, MOST_EDGES // rules.moves)):
+    if sims > (most := most_sims(rules)):
         raise InputError(f"on {name_of(rules)}, sims is at most {most:,}, not {sims:,}")

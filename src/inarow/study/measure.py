@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.data.inputs import named_code, named_models
+from inarow.data.inputs import named_code, named_models, named_programs
 from inarow.data.runs import Run
 from inarow.evaluation.arena import Match, Pairs, match_result, share_interval
 from inarow.evaluation.scoring import measure_curve, play_matches
@@ -42,7 +42,7 @@ def study_runs(study: Study, folder: Path, find: FindModel) -> Runs:
     rules, runs = rules_of(study.game), {}
     for method, settings in study.methods.items():
         models = [Model(find(rules, name), rules).card.sha256 for name in named_models(settings)]
-        code = [*map(fingerprint, TRAINING_CODE), named_code(settings)]
+        code = [*map(fingerprint, TRAINING_CODE), named_code(settings) | named_programs(settings)]
         key = key_of(study.game, settings.model_dump(), models, code)
         runs[method] = [Run(folder / key, method, seed) for seed in study.seeds]
     _check_players(study, find)

@@ -9,7 +9,7 @@ from typing import Any
 from optuna.trial import FrozenTrial, Trial
 from pydantic import BaseModel, Field
 
-from inarow.data.inputs import collect_inputs, named_code, named_models
+from inarow.data.inputs import collect_inputs, named_code, named_models, programs_of_players
 from inarow.data.reader import import_games
 from inarow.data.runs import dataset_folder
 from inarow.game.rules import rules_of
@@ -68,6 +68,8 @@ class Sweep:
         )
         code = {TrialTraining.__module__}
         code |= {name for one in trainings for name in (*named_code(one), *study_modules(one))}
+        players = [name for one in trainings for name in (one.teacher, one.opponent)]
+        programs = programs_of_players([*players, settings.sweep.opponent])
         # All that a trial's score depends on. When any of it changes, the study is another one.
         unswept = self.space.current.changed(self.space.current.lasting(1)).values()
         self._about: dict[str, Any] = {
@@ -79,7 +81,7 @@ class Sweep:
                 include={"games", "opening_plies", "seed"}
             ),
             "inputs": hashlib.sha256(b"".join(self._inputs.values())).hexdigest(),
-            "code": {name: fingerprint(name) for name in sorted(code)},
+            "code": {name: fingerprint(name) for name in sorted(code)} | programs,
             "libraries": library_versions(code),
         }
         self.prefix = f"{settings.game}-{method}-"
