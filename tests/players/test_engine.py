@@ -19,6 +19,7 @@ from inarow.players.factory import make_player
 from inarow.settings.schema import Settings
 from inarow.support import dialogue
 from inarow.support.errors import InputError
+from inarow.web.menu import Menu
 
 RULES = rules_of("8x6k5_free")
 POSITIONS = np.array([position_after(RULES, moves) for moves in ([1], [2, 3], [4])])
@@ -151,6 +152,13 @@ def test_a_command_meets_no_shell(scripted, tmp_path):
 def test_what_cannot_play_is_refused_at_once(game, command, message):
     with pytest.raises(InputError, match=message):
         make_player(rules_of(game), f"engine:command={command}")
+
+
+def test_the_page_cannot_name_an_engine(scripted):
+    menu = Menu(RULES, {})
+    for name in ("engine", scripted("")):
+        with pytest.raises(InputError, match="not among the players offered"):
+            menu.player(name)
 
 
 def test_the_stones_of_a_threat_are_sent_last():
