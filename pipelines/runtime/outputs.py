@@ -17,7 +17,7 @@ from dvc.exceptions import DvcException
 from dvc.repo import Repo
 from filelock import FileLock, Timeout
 
-from inarow.support.errors import InputError
+from inarow.support.errors import InputError, run_command
 from inarow.support.files import DRAFT, drafting, key_of, untracked_folder, write_whole
 from inarow.support.project import project_root
 
@@ -109,3 +109,12 @@ def _files(path: Path) -> list[Path]:
 def _md5(file: Path) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
+def _check() -> None:
+    with dvc_repository() as repo:
+        refuse_to_lose_files(repo)
+
+
+if __name__ == "__main__":  # for ./run, since `dvc exp run` empties the outputs before any stage
+    run_command(_check)

@@ -1,6 +1,7 @@
 """Projects of their own, in which the real commands run."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -12,15 +13,17 @@ import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import psutil
 import pytest
+from platformdirs import user_cache_path
 from ruamel.yaml import YAML
 
 from inarow import QUIET
 
 ROOT = Path(__file__).parents[2]
-ALWAYS_RUN = {"plan", "plan_training", "publish"}
+NO_WORK = ("plan", "publish")  # these only plan, copy or look for work
 TRAINING = {"generations": 12, "games": 500, "steps": 20, "sims": 8, "layers": [32]}
 EVALUATION = {"opponents": ["basic"], "games": 4, "sims": 4, "exam_sims": 4, "perfect_games": 1}
 SWEEP = {"cpu_seconds": 0.7, "space": {"window": {"low": 0.2, "high": 0.9}}}
@@ -28,6 +31,7 @@ FILES = (
     "dvc.yaml",
     "params.yaml",
     ".gitignore",
+    ".dvcignore",
     ".dvc/config",
     ".dvc/.gitignore",
     "pipelines/curves.json",
@@ -35,13 +39,14 @@ FILES = (
 
 
 class Project:
-    def __init__(self, folder, prefect):
-        self.folder, self.prefect = folder, prefect
+    def __init__(self, folder, home):
+        self.folder, self.home = folder, home
         ours = ("MLFLOW_", "PREFECT_", "DVC_", "DASK_")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
             **QUIET,  # for the servers and scripts that tests start without inarow
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "PREFECT_HOME": str(prefect),
+            "HOME": str(home),
+            "XDG_CACHE_HOME": str(user_cache_path()),  # with the compiled kernels
             "INAROW_TEST_PROJECT": str(folder),
             # ./run uses the tests' own environment as it is.
             "UV_PROJECT_ENVIRONMENT": sys.prefix,
@@ -104,7 +109,19 @@ class Project:
 
     def repro(self, *targets):
         self.output = self.run("dvc", "repro", *targets)
-        return set(re.findall(r"Running stage '(.+)'", self.output.stdout)) - ALWAYS_RUN
+        return self.stages_in(self.output)
+
+    def stages_in(self, output):
+        stages = re.findall(r"Running stage '(.+)'", output.stdout)
+        return {stage for stage in stages if not stage.startswith(NO_WORK)}
+
+    def json(self, name):
+        return json.loads((self.folder / name).read_text())
+
+    def write(self, name, text):
+        (file := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+        return file
 
     def hashes(self, *folders):
         """Of every file that holds no times."""
@@ -118,14 +135,29 @@ class Project:
     def mlflow(self):
         import mlflow
 
-        return mlflow.MlflowClient(f"sqlite:///{self.folder / 'mlflow.db'}")
+        return mlflow.MlflowClient(f"sqlite:///{quote(str(self.folder))}/mlflow.db")
 
     def mlflow_runs(self):
         client = self.mlflow()
         return client.search_runs([client.get_experiment_by_name("inarow-connect4").experiment_id])
 
+    def finished_runs(self):
+        """All that MLflow shows of each, by its id."""
+        client = self.mlflow()
+
+        def record(run):
+            run = client.get_run(run_id := run.info.run_id)
+            curves = {key: client.get_metric_history(run_id, key) for key in run.data.metrics}
+            files = Path(unquote(run.info.artifact_uri)).rglob("*")
+            return run.to_dictionary(), curves, {f: f.read_bytes() for f in files if f.is_file()}
+
+        runs = (run for run in self.mlflow_runs() if run.info.status == "FINISHED")
+        return {run.info.run_id: record(run) for run in runs}
+
     def prefect_rows(self, query):
-        with closing(sqlite3.connect(self.prefect / "prefect.db", timeout=60)) as database:
+        """Once the project's server has written its last records, and ended."""
+        self.wait_for(lambda: not self.processes(), 60)
+        with closing(sqlite3.connect(self.folder / ".prefect/prefect.db", timeout=60)) as database:
             return database.execute(query).fetchall()
 
     def processes(self):
@@ -134,20 +166,23 @@ class Project:
         mark = "INAROW_TEST_PROJECT"
         return [p for p in found if (p.info["environ"] or {}).get(mark) == self.env[mark]]
 
-    def wait_for(self, condition, seconds=600):
+    def wait_for(self, condition, seconds=600, pause=0.05):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline
-            time.sleep(0.05)
+            time.sleep(pause)
 
 
 @pytest.fixture(scope="session")
 def new_project(tmp_path_factory):
-    """Makes a project with the smoke preset. They share Prefect's slowly made database."""
-    shared = tmp_path_factory.mktemp("prefect")
+    """Makes a project with the smoke preset. Its user's own Prefect database is one that no
+    server could open."""
 
-    def make(name="my project", prefect=shared, empty=False, parent=None):
-        project = Project((parent or tmp_path_factory.mktemp("project")) / name, prefect)
+    def make(name="my project", empty=False, parent=None):
+        home = tmp_path_factory.mktemp("home")
+        (home / ".prefect").mkdir()
+        (home / ".prefect/prefect.db").write_text("not a database")
+        project = Project((parent or tmp_path_factory.mktemp("project")) / name, home)
         return project if empty else project.create()
 
     return make
@@ -173,12 +208,20 @@ def small_project(new_project):
 
 
 @pytest.fixture(scope="session")
-def unbroken(small_project, tmp_path_factory):
+def unbroken(small_project):
     """Such a project after a first start that nothing disturbed."""
-    project, start = small_project(prefect=tmp_path_factory.mktemp("prefect")), time.monotonic()
+    project, start = small_project(), time.monotonic()
     project.repro()
     project.seconds = time.monotonic() - start
     return project
+
+
+@pytest.fixture(scope="session")
+def closed_port():
+    """Held, so that nothing else can listen there."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
 
 
 @pytest.fixture
@@ -186,10 +229,10 @@ def serve(tmp_path_factory):
     """Starts a command in a new folder, with a free port for `{port}`, until the test ends."""
     started = []
 
-    def start(command, env):
+    def start(command, env, folder=None):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        words, folder = command.format(port=port).split(), tmp_path_factory.mktemp("server")
+        words, folder = command.format(port=port).split(), folder or tmp_path_factory.mktemp("server")
         process = subprocess.Popen(words, cwd=folder, env=env, start_new_session=True)
         process.port, process.folder = port, folder
         started.append(process)

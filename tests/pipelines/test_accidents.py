@@ -47,7 +47,11 @@ def test_a_diverged_training_fails_loudly_and_registers_nothing(small_project):
     project = small_project()
     project.train_with(learning_rate=1e30)
     assert "training diverged" in project.run("dvc", "repro", status=255).stderr
-    assert [run.info.status for run in project.mlflow_runs()] == ["FAILED"]
+    (run,) = project.mlflow_runs()
+    assert run.info.status == "FAILED"
+    assert "training diverged" in run.data.tags["mlflow.note.content"]
+    failed = "select message from flow_run_state where type = 'FAILED'"
+    assert ["training diverged" in message for (message,) in project.prefect_rows(failed)] == [True]
     assert not project.mlflow().search_model_versions()
     assert not (project.folder / "models/self_play").exists()
 
@@ -61,7 +65,7 @@ def small_disk(tmp_path):
 
 
 def test_a_full_disk_costs_no_training(small_project, unbroken, small_disk):
-    project = small_project(parent=small_disk, prefect=small_disk / "prefect")
+    project = small_project(parent=small_disk)
     filler, written = small_disk / "filler", set()
     for moment in (
         lambda: project.unfinished("checkpoints/0003"),

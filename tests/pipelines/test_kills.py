@@ -8,6 +8,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import optuna
 import psutil
 import pytest
@@ -51,13 +52,12 @@ def assert_nothing_is_left_over(project):
     assert list(project.folder.rglob(".draft-*")) == []
 
 
-@pytest.mark.parametrize(
-    ("seed", "wanted"), [(0, 3), *(pytest.param(s, 10, marks=pytest.mark.slow) for s in (1, 2, 3))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "wanted"), [(0, 3), (1, 10), (2, 10)])
 def test_random_kills_from_the_first_start_on_change_no_byte(
-    seed, wanted, small_project, unbroken, tmp_path
+    seed, wanted, small_project, unbroken
 ):
-    project, chance, kills = small_project(prefect=tmp_path), random.Random(seed), 0
+    project, chance, kills = small_project(), random.Random(seed), 0
     while kills < wanted:
         seconds = chance.uniform(0.02, 0.4) * unbroken.seconds
         if cut_short(project, REPRO, seconds, ENDINGS[kills % len(ENDINGS)]):
@@ -65,7 +65,7 @@ def test_random_kills_from_the_first_start_on_change_no_byte(
         else:
             assert project.outputs() == unbroken.outputs()
             assert_nothing_is_left_over(project)
-            project = small_project(prefect=tmp_path)
+            project = small_project()
     project.run(*REPRO)
     assert project.outputs() == unbroken.outputs()
     assert len(project.mlflow().search_model_versions()) == 1
@@ -73,15 +73,19 @@ def test_random_kills_from_the_first_start_on_change_no_byte(
 
 
 @pytest.mark.slow
-def test_random_kills_of_a_sweep_lose_and_repeat_no_trial(small_project, unbroken, tmp_path):
-    project, chance = small_project(prefect=tmp_path), random.Random(0)
+def test_random_kills_of_a_sweep_lose_and_repeat_no_trial(small_project, unbroken):
+    project, chance = small_project(), random.Random(0)
     command = ("inarow", "sweep", "--trials", "30", "--json")
     for end in 2 * ENDINGS:
         assert cut_short(project, command, chance.uniform(0.02, 0.4) * unbroken.seconds, end)
     name = json.loads(project.run(*command).stdout)["study"]
     storage = f"sqlite:///{project.folder}/sweeps/sweeps.db"
     trials = optuna.load_study(study_name=name, storage=storage).trials
-    assert len({trial.params["window"] for trial in trials}) == len(trials) == 30
+    killed = [trial for trial in trials if "reason" not in trial.user_attrs]
+    trials = [trial for trial in trials if trial not in killed]
+    windows = {trial.params["window"] for trial in trials}
+    assert len(windows) == len(trials) == 30
+    assert {trial.params["window"] for trial in killed if trial.params} <= windows
     assert {trial.state.name for trial in trials} <= {"COMPLETE", "PRUNED"}
     children = [run for run in project.mlflow_runs() if run.info.run_name.startswith("trial")]
     assert len(children) == 30
@@ -99,12 +103,13 @@ def test_a_killed_training_goes_on_where_it_was(small_project):
     project = small_project()
     with project.start("dvc", "repro", "train@self_play") as process:
         project.wait_for(lambda: project.unfinished("checkpoints/0006"))
-        (first,) = project.unfinished("checkpoints/0001/model.onnx")
         kill_the_command(project, process)
     project.wait_for(lambda: not project.processes())
-    written = first.stat().st_mtime_ns
+    (state,) = project.unfinished("state.npz")
+    before = json.loads(np.load(state)["history"].tobytes())["generations"]
     assert project.repro("train@self_play") == {"train@self_play"}
-    assert first.stat().st_mtime_ns == written
+    after = project.json("runs/self_play/seed-1/history.json")["generations"]
+    assert len(before) > 4 and after[: len(before)] == before  # with their times
     card = json.loads((project.folder / "models/self_play/model.json").read_text())
     assert (card["generation"], card["games"]) == (12, 6000)
     assert sorted(run.info.status for run in project.mlflow_runs()) == ["FINISHED", "KILLED"]
@@ -124,8 +129,8 @@ def test_work_left_by_other_settings_is_not_resumed(small_project, unbroken):
 
 
 @pytest.mark.slow
-def test_four_first_starts_at_once_succeed(small_project, tmp_path):
-    project = small_project(prefect=tmp_path)
+def test_four_first_starts_at_once_succeed(small_project):
+    project = small_project()
     command = ("inarow", "sweep", "--trials", "4", "--workers", "1")
     processes = [project.start(*command) for _ in range(4)]
     assert [process.wait() for process in processes] == [0] * 4

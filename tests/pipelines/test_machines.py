@@ -57,7 +57,7 @@ def test_a_cluster_gives_the_same_bytes_though_a_worker_is_killed(local, new_pro
     project = small_project(new_project)
     workers, client = on_a_cluster(project, serve, 2)
     with client, project.start("dvc", "repro") as process:
-        project.wait_for(lambda: list(project.folder.glob(".unfinished/self*/**/state.npz")))
+        project.wait_for(lambda: list(project.folder.glob(".unfinished/train@self*/**/state.npz")))
         project.wait_for(lambda: all(client.processing().values()))
         workers[0].kill()
         process.wait()
@@ -144,14 +144,17 @@ def test_two_machines_share_a_sweep_through_the_users_servers(
     (name,) = optuna.get_all_study_names(postgres)
     trials = optuna.load_study(study_name=name, storage=postgres).trials
     assert [trial.state.is_finished() for trial in trials] == [True] * 6
-    assert len({trial.user_attrs["owner"][0] for trial in trials}) == 2
+    tasks = httpx.post(f"{prefect}/task_runs/filter").json()
+    assert len({task["flow_run_id"] for task in tasks if task["name"].startswith("trial")}) == 2
 
     machines[0].repro()
     flows = [flow["name"] for flow in httpx.post(f"{prefect}/flow_runs/filter").json()]
-    assert {name, "self_play", "publish"} <= set(flows)
+    assert {"sweep", "self_play", "publish"} <= set(flows)
     api = f"http://{mlflow}/api/2.0/mlflow"
     assert len(httpx.get(f"{api}/model-versions/search").json()["model_versions"]) == 1
     runs = httpx.post(f"{api}/runs/search", json={"experiment_ids": ["1"]}).json()["runs"]
     names = sorted(run["info"]["run_name"] for run in runs)
     trial_names = [f"trial {number}" for number in range(6)]
-    assert names == ["comparison", "self_play, seed 1", f"sweep {name}", *trial_names]
+    trained = ["comparison", "evaluation of self_play, seed 1", "self_play, seed 1"]
+    assert names == [*trained, f"sweep {name}", *trial_names]
+    assert not (machines[0].folder / ".prefect").exists()

@@ -3,36 +3,40 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
 from inarow.settings.params import load_settings
+from inarow.support import code
 from inarow.support.code import source_files
 from inarow.support.errors import InputError
-from inarow_pipelines.plan import plan, plan_stages, plan_training
+from inarow_pipelines.plan import plan, plan_stages
 
 ROOT = Path(__file__).parents[2]
 STAGES = ["minimax_games", "exam", "train", "evaluate", "report"]
-METHODS = {"imitate_minimax", "versus_minimax", "self_play"}
+METHODS = {"train@imitate_minimax", "train@versus_minimax", "train@self_play"}
+PRINT_PLANS = """
+import json
+from inarow.settings.params import load_settings
+from inarow_pipelines.plan import plan_stages
+print(json.dumps({k: p.model_dump(mode="json") for k, p in plan_stages(load_settings()).items()}))
+"""
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    shutil.copy(ROOT / "params.yaml", tmp_path)
-    (tmp_path / "data/minimax_games").mkdir(parents=True)
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def stored_plans():
-    return {file.stem: file.read_text() for file in Path(".plan").rglob("*.json")}
+def project(new_project, monkeypatch):
+    folder = new_project().folder
+    shutil.copy(ROOT / "params.yaml", folder)
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "argv", ["plan"])
+    return folder
 
 
 def plans():
-    plan_stages(load_settings())
-    plan_training(load_settings())
-    return stored_plans()
+    planned = plan_stages(load_settings(tell=print))
+    return {stage: plan.model_dump(mode="json") for stage, plan in planned.items()}
 
 
 def changed(before, after):
@@ -48,12 +52,12 @@ def edit(old, new):
 @pytest.mark.parametrize(
     ("old", "new", "affected"),
     [
-        ("opponent: minimax", "opponent: basic # ", {"versus_minimax"}),
+        ("opponent: minimax", "opponent: basic # ", {"train@versus_minimax"}),
         ("training:\n", "training:\n  weight_decay: 0.123\n", METHODS),
-        ("minimax_games:\n", "minimax_games:\n  seed: 5\n", {"minimax_games"}),
+        ("minimax_games:\n", "minimax_games:\n  seed: 5\n", {"minimax_games", "plan_training@imitate_minimax", "train@imitate_minimax"}),
         ("evaluation:\n", "evaluation:\n  seed: 5\n", {"evaluate"}),
         ("seeds: [1]", "seeds: [1, 2]", METHODS | {"evaluate"}),
-        ("methods:\n", "methods:\n  new: {sims: 8}\n", {"new", "evaluate"}),
+        ("methods:\n", "methods:\n  new: {sims: 8}\n", {"plan_training@new", "train@new", "evaluate"}),
         ("exam: {positions: 10}", "exam: {positions: 20}", set()),
     ],
 )
@@ -63,10 +67,22 @@ def test_a_param_changes_only_the_plans_that_use_it(project, old, new, affected)
     assert changed(before, plans()) == affected
 
 
-def test_new_minimax_games_affect_only_their_pupil(project):
-    before = plans()
-    (project / "data/minimax_games/part-00000.parquet").write_text("other games")
-    assert changed(before, plans()) == {"imitate_minimax"}
+def test_a_library_changes_the_plans_of_the_code_that_imports_it(project, monkeypatch):
+    before, version = plans(), code._version
+    assert before["train@self_play"]["libraries"]["keras"] == metadata.version("keras")
+    monkeypatch.setattr(code, "_version", lambda name: "0" if name == "keras" else version(name))
+    assert METHODS <= changed(before, plans())
+    assert not {"exam", "minimax_games"} & changed(before, plans())
+
+
+def plans_after_editing(file):
+    """The edit is in a clone's copy, as a queued experiment has it, and not in the install."""
+    shutil.copytree(ROOT / "src/inarow", "src/inarow")
+    shutil.copytree(ROOT / "pipelines", "pipelines", dirs_exist_ok=True)
+    with Path("src/inarow", file).open("a") as source:
+        source.write("\n")
+    command = [sys.executable, "-c", f"import inarow_pipelines{PRINT_PLANS}"]
+    return json.loads(subprocess.check_output(command, env=os.environ | {"DVC_STAGE": "plan"}))
 
 
 @pytest.mark.parametrize(
@@ -76,17 +92,20 @@ def test_new_minimax_games_affect_only_their_pupil(project):
         ("training/learner.py", METHODS),
         ("evaluation/exam_making.py", {"exam"}),
         ("cli/match.py", set()),
+        ("study/tables.py", set()),
     ],
 )
 def test_a_source_file_changes_only_the_plans_that_use_it(project, file, affected):
-    before = plans()
-    shutil.copytree(ROOT / "src/inarow", project / "copy/inarow")
-    with (project / "copy/inarow" / file).open("a") as source:
-        source.write("\n")
-    for step in ("stages", "training"):
-        command = [sys.executable, "-m", "inarow_pipelines.plan", step]
-        subprocess.run(command, env=os.environ | {"PYTHONPATH": "copy"}, check=True)
-    assert changed(before, stored_plans()) == affected
+    assert changed(plans(), plans_after_editing(file)) == affected
+
+
+def test_study_code_counts_for_the_methods_and_models_that_run_it(project):
+    shutil.copytree(ROOT / "tests/stored/table", "table")
+    edit("game: connect4", "game: tictactoe")
+    added = "  own: {learner: outcome_table}\n  rival: {opponent: 'net:model=table'}\n"
+    edit("methods:\n", f"methods:\n{added}")
+    affected = {"train@own", "train@rival", "evaluate"}
+    assert changed(plans(), plans_after_editing("study/tables.py")) == affected
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -104,7 +123,16 @@ def test_a_plan_covers_all_that_its_stage_really_imports(stage):
 def test_a_bad_model_to_start_from_is_refused_before_any_work(project, source, message):
     edit("init_from: null", f"init_from: {source}")
     with pytest.raises(InputError, match=message):
-        plan_stages(load_settings())
+        plan()
+
+
+def test_a_dataset_among_the_outputs_is_refused_and_kept(project):
+    (file := Path("data/own_games/club.txt")).parent.mkdir(parents=True)
+    file.write_text("4455667\n")
+    edit("self_play: {}", f"self_play: {{dataset: {file}}}")
+    with pytest.raises(InputError, match=f"overwrites {file}"):
+        plan()
+    assert file.exists()
 
 
 def test_any_spelling_of_a_board_gives_the_same_plans(project):
@@ -112,7 +140,7 @@ def test_any_spelling_of_a_board_gives_the_same_plans(project):
     edit("game: connect4", "game: 7x6k4")
     assert plans() == before
     edit("game: 7x6k4", "game: Tic-Tac-Toe")
-    assert {json.loads(text)["game"] for text in plans().values()} == {"tictactoe"}
+    assert {plan["parameters"].get("game") for plan in plans().values()} == {"tictactoe", None}
 
 
 @pytest.mark.parametrize(
@@ -121,10 +149,8 @@ def test_any_spelling_of_a_board_gives_the_same_plans(project):
 )
 def test_budgets_shrink_on_another_board_unless_told_not_to(project, capsys, lines, is_scaled):
     edit("game: connect4", f"game: {lines}")
-    plan("stages")
-    plan("training")
-    planned = json.loads(stored_plans()["self_play"])["settings"]["games"]
-    assert (planned < load_settings().methods["self_play"].games) == is_scaled
+    planned = plans()["train@self_play"]["parameters"]["settings"]["games"]
+    assert (planned < 5000) == is_scaled
     assert ("scaled to five_in_a_row" in capsys.readouterr().out) == is_scaled
 
 
@@ -141,7 +167,7 @@ def test_what_the_board_does_not_allow_is_refused_before_any_work(project, game,
     edit("game: connect4", f"game: {game}")
     edit(old, new)
     with pytest.raises(InputError, match=message):
-        plan("stages")
+        plan()
 
 
 def test_editing_an_architecture_plans_its_training_anew(project):
@@ -151,4 +177,4 @@ def test_editing_an_architecture_plans_its_training_anew(project):
     Path("my_networks.py").write_text("WIDTH = 1")
     before = plans()
     Path("my_networks.py").write_text("WIDTH = 2")
-    assert changed(before, plans()) == {"self_play"}
+    assert changed(before, plans()) == {"train@self_play"}

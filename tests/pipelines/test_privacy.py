@@ -18,7 +18,7 @@ COMMANDS = (
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 def test_a_whole_run_stays_on_loopback_and_copies_no_password(small_project, tmp_path):
-    project, log = small_project(prefect=tmp_path / "prefect"), tmp_path / "calls"
+    project, log = small_project(), tmp_path / "calls"
     project.replace(promotion={"least_scores": {"random": 0.5}, "most_mistakes": 1.0})
     project.run("git", "remote", "add", "origin", "https://ada:hunter2@git.invalid/project.git")
     # Libraries keep quiet where they see these, and inarow must manage without them.
@@ -30,5 +30,5 @@ def test_a_whole_run_stays_on_loopback_and_copies_no_password(small_project, tmp
     addresses = re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"(.*?)"', log.read_text())
     assert set(addresses) - {"::1"} == {"127.0.0.1"}
     assert "htons(53)" not in log.read_text()  # no name was looked up
-    found = project.run("grep", "-rl", "hunter2", ".", project.prefect).stdout
+    found = project.run("grep", "-rl", "hunter2", ".", project.home).stdout
     assert found.split() == ["./.git/config"]

@@ -32,6 +32,11 @@ def trials_of(project):
     return [t for name in names for t in optuna.load_study(study_name=name, storage=storage).trials]
 
 
+def counted(project):
+    """Without those that were killed, and so were run again."""
+    return [trial for trial in trials_of(project) if "reason" in trial.user_attrs]
+
+
 def states_of(project):
     return [trial.state.name for trial in trials_of(project)]
 
@@ -52,12 +57,14 @@ def project(new_project):
 def test_a_killed_sweep_resumes_with_no_trial_lost_or_repeated(project):
     after = trials_of(project)
     assert [trial.state.name for trial in project.before] == ["COMPLETE", "RUNNING"]
-    assert states_of(project) == ["COMPLETE"] * 4
+    assert states_of(project) == ["COMPLETE", "FAIL", *["COMPLETE"] * 3]
     assert [trial.params for trial in after[:2]] == [trial.params for trial in project.before]
+    killed = after.pop(1)
+    assert killed.params in [trial.params for trial in after]
     assert after[0].datetime_complete == project.before[0].datetime_complete
     assert len({trial.params["learning_rate"] for trial in after}) == 4
     assert project.result["best"]["loss"] == min(trial.value for trial in after)
-    flows = f"select state_type from flow_run where name = '{project.result['study']}'"
+    flows = "select state_type from flow_run where name = 'sweep'"
     assert sorted(project.prefect_rows(flows))[-2:] == [("COMPLETED",), ("CRASHED",)]
 
 
@@ -66,21 +73,24 @@ def test_mlflow_has_one_parent_with_plots_and_a_child_for_each_trial(project):
     parent = runs.pop(f"sweep {project.result['study']}")
     assert len(project.mlflow_runs()) == 5
     assert {run.info.status for run in project.mlflow_runs()} == {"FINISHED"}
-    for trial in trials_of(project):
+    for trial in counted(project):
         child = runs[f"trial {trial.number}"].data
         assert child.tags["mlflow.parentRunId"] == parent.info.run_id
-        assert child.metrics["mistake_rate"] == trial.value
+        assert child.metrics["validation_mistake_rate"] == trial.value
     plots = project.mlflow().list_artifacts(parent.info.run_id, "plots")
     assert [plot.path for plot in plots] == ["plots/history.png", "plots/importance.png"]
 
 
-def test_apply_confirms_the_best_trial_and_writes_it_down(project):
-    result = json.loads(
-        project.run("inarow", "sweep", "--apply", "--json", "--workers", "1").stdout
-    )
+def test_apply_confirms_the_best_trial_and_no_finished_run_changes(project):
+    before, command = project.finished_runs(), ("inarow", "sweep", "--trials", "5", "--apply")
+    result = json.loads(project.run(*command, "--json", "--workers", "1").stdout)
+    after = project.finished_runs()
+    assert {run_id: after[run_id] for run_id in before} == before
+    assert len(after) == len(before) + 3  # a parent, its trial and the confirmation
+    best = min(counted(project), key=lambda trial: 1 if trial.value is None else trial.value)
     assert result["best"]["loss"] < result["current"]["loss"]
     settings = load_settings(project.folder / "params.yaml").methods["self_play"]
-    assert settings.learning_rate == project.result["best"]["changes"]["learning_rate"]
+    assert settings.learning_rate == best.params["learning_rate"]
     assert settings.generations == result["changes"]["generations"]
 
 
@@ -104,12 +114,15 @@ def test_failing_and_weak_trials_and_ctrl_c_do_not_end_a_sweep_of_stored_games(n
     assert process.returncode == 130
     assert "RUNNING" not in states_of(project)
     project.run("inarow", "sweep", "--trials", "24")
-    trials = trials_of(project)
+    trials = counted(project)
     assert len(trials) == 24
     for trial in trials:
         diverges = trial.params["learning_rate"] == 1e30
         assert (trial.state.name == "FAIL") == diverges == ("NaN" in trial.user_attrs["reason"])
-    assert set(states_of(project)) == {"COMPLETE", "PRUNED", "FAIL"}
+    assert {trial.state.name for trial in trials} == {"COMPLETE", "PRUNED", "FAIL"}
+    tasks = dict(project.prefect_rows("select name, state_type from task_run"))
+    for trial in trials:
+        assert (tasks[f"trial {trial.number}"] == "FAILED") == (trial.state.name == "FAIL")
 
 
 @pytest.mark.slow

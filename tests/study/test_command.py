@@ -34,7 +34,6 @@ curves:
 @pytest.mark.slow
 def test_a_study_is_logged_to_mlflow_and_not_trained_twice(tmp_path):
     env = {k: v for k, v in os.environ.items() if not k.startswith(("MLFLOW_TRACKING", "DVC_"))}
-    env.setdefault("PREFECT_HOME", str(tmp_path / "prefect"))
 
     def study(*options):
         command = [

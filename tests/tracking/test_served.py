@@ -17,7 +17,7 @@ import pytest
 
 import inarow
 from inarow.support.project import bundled
-from inarow.tracking.registry import REQUIREMENTS, find_version, register, version_of_alias
+from inarow.tracking.registry import REQUIREMENTS, move_alias, register, version_of_alias
 from inarow.tracking.runs import Tracker
 
 URI, CHAMPION = "models:/inarow-connect4@champion", bundled("champion/connect4")
@@ -45,11 +45,11 @@ def project(tmp_path_factory):
         patch.chdir(folder)
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         tracker, path = Tracker("connect4"), list(sys.path)
-        with tracker.new_run("champion", {}) as run_id:
-            pass
-        version = register(tracker, CHAMPION, run_id)
-        tracker.client.set_registered_model_alias(tracker.name, "champion", version)
-        assert find_version(tracker, CHAMPION) == version_of_alias(tracker, "champion") == version
+        (folder / "pyproject.toml").write_text("[project]\nname = 'mine'\n")
+        (folder / "uv.lock").write_text("version = 1\n")
+        register(tracker, CHAMPION, tracker.start("promotion", "champion", {}, {}))
+        assert move_alias(tracker, "champion", CHAMPION) == "1"
+        assert version_of_alias(tracker, "champion") == "1"
         assert sys.path == path, "the stored code must not shadow the installed"
         yield folder
 
@@ -62,6 +62,10 @@ def model(project):
 @pytest.fixture(scope="module")
 def stored(project):
     return Path(mlflow.artifacts.download_artifacts(URI, dst_path=str(project / "download")))
+
+
+def test_the_projects_lock_file_stays_out_of_the_model(stored):
+    assert not [*stored.rglob("uv.lock"), *stored.rglob("pyproject.toml")]
 
 
 def test_moves_and_boards_get_the_players_own_answer(model):
