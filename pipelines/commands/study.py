@@ -14,9 +14,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> None:
+    from inarow.study.measure import check_players
     from inarow.study.settings import find_study, load_study
+    from inarow.tracking.store import locate_model
 
-    load_study(find_study(given.name))  # a slip is refused before anything starts
+    check_players(load_study(find_study(given.name)), locate_model)  # before a server starts
 
     from inarow.study.results import describe
     from inarow_pipelines.study import study

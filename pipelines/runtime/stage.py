@@ -16,10 +16,10 @@ from pydantic import BaseModel
 
 from inarow.data.inputs import input_files
 from inarow.game.rules import rules_of
-from inarow.network.model import CARD
+from inarow.network.model import read_card
 from inarow.support.code import fingerprint, library_versions, source_files
 from inarow.support.errors import InputError, run_command
-from inarow.support.files import hash_of_files
+from inarow.support.files import hash_of_files, key_of
 from inarow.support.processes import end_with
 from inarow.tracking.store import locate_model
 from inarow_pipelines import STARTED
@@ -114,4 +114,5 @@ def _check_untouched(files: Iterable[Path]) -> None:
 
 
 def _hash_of_model(game: str, name: str) -> str:
-    return hash_of_files(locate_model(rules_of(game), name) / CARD)  # which has the others' hashes
+    card = read_card(locate_model(rules_of(game), name))  # which has the hashes of its files
+    return key_of(card.model_dump(mode="json"))

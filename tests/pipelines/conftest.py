@@ -232,7 +232,10 @@ def serve(tmp_path_factory):
     def start(command, env, folder=None):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        words, folder = command.format(port=port).split(), folder or tmp_path_factory.mktemp("server")
+        words, folder = (
+            command.format(port=port).split(),
+            folder or tmp_path_factory.mktemp("server"),
+        )
         process = subprocess.Popen(words, cwd=folder, env=env, start_new_session=True)
         process.port, process.folder = port, folder
         started.append(process)

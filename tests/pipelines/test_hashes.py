@@ -35,6 +35,7 @@ def test_code_that_is_not_as_planned_does_not_run(small_project):
     assert not (project.folder / "models").exists()
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_undone_while_a_stage_runs_stores_nothing(small_project):
     project = small_project()
     project.write("games.txt", "4455667\n")

@@ -54,9 +54,7 @@ def assert_nothing_is_left_over(project):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("seed", "wanted"), [(0, 3), (1, 10), (2, 10)])
-def test_random_kills_from_the_first_start_on_change_no_byte(
-    seed, wanted, small_project, unbroken
-):
+def test_random_kills_from_the_first_start_on_change_no_byte(seed, wanted, small_project, unbroken):
     project, chance, kills = small_project(), random.Random(seed), 0
     while kills < wanted:
         seconds = chance.uniform(0.02, 0.4) * unbroken.seconds

@@ -54,10 +54,18 @@ def edit(old, new):
     [
         ("opponent: minimax", "opponent: basic # ", {"train@versus_minimax"}),
         ("training:\n", "training:\n  weight_decay: 0.123\n", METHODS),
-        ("minimax_games:\n", "minimax_games:\n  seed: 5\n", {"minimax_games", "plan_training@imitate_minimax", "train@imitate_minimax"}),
+        (
+            "minimax_games:\n",
+            "minimax_games:\n  seed: 5\n",
+            {"minimax_games", "plan_training@imitate_minimax", "train@imitate_minimax"},
+        ),
         ("evaluation:\n", "evaluation:\n  seed: 5\n", {"evaluate"}),
         ("seeds: [1]", "seeds: [1, 2]", METHODS | {"evaluate"}),
-        ("methods:\n", "methods:\n  new: {sims: 8}\n", {"plan_training@new", "train@new", "evaluate"}),
+        (
+            "methods:\n",
+            "methods:\n  new: {sims: 8}\n",
+            {"plan_training@new", "train@new", "evaluate"},
+        ),
         ("exam: {positions: 10}", "exam: {positions: 20}", set()),
     ],
 )
@@ -71,7 +79,7 @@ def test_a_library_changes_the_plans_of_the_code_that_imports_it(project, monkey
     before, version = plans(), code._version
     assert before["train@self_play"]["libraries"]["keras"] == metadata.version("keras")
     monkeypatch.setattr(code, "_version", lambda name: "0" if name == "keras" else version(name))
-    assert METHODS <= changed(before, plans())
+    assert changed(before, plans()) >= METHODS
     assert not {"exam", "minimax_games"} & changed(before, plans())
 
 
@@ -151,7 +159,7 @@ def test_budgets_shrink_on_another_board_unless_told_not_to(project, capsys, lin
     edit("game: connect4", f"game: {lines}")
     planned = plans()["train@self_play"]["parameters"]["settings"]["games"]
     assert (planned < 5000) == is_scaled
-    assert ("scaled to five_in_a_row" in capsys.readouterr().out) == is_scaled
+    assert ("Scaled to five_in_a_row" in capsys.readouterr().out) == is_scaled
 
 
 @pytest.mark.parametrize(

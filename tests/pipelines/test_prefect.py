@@ -43,7 +43,9 @@ def test_the_pages_open_on_any_port_with_the_projects_runs(new_project, serve):
         page = httpx.URL(f"http://127.0.0.1:{port}/")
         api = page.join(client.get(page.join("ui-settings")).json()["api_url"])
         assert api.port == port
-        assert [run["name"] for run in client.post(f"{api}/flow_runs/filter").json()] == ["own games"]
+        assert [run["name"] for run in client.post(f"{api}/flow_runs/filter").json()] == [
+            "own games"
+        ]
         port = serve("inarow ui --port {port}", project.env, project.folder).port
         named = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get-by-name"
         assert client.get(named, params={"experiment_name": "inarow-connect4"}).is_success
@@ -78,7 +80,7 @@ def test_retrain_starts_from_the_champion_and_changes_only_the_champion(project)
     project.commit()
     project.run("inarow", "retrain", status=3)
     assert changes(project) == []
-    (second,) = [run for run in project.mlflow_runs() if "parent_sha256" in run.data.tags]
+    second, _ = [run for run in project.mlflow_runs() if "parent_sha256" in run.data.tags]
     assert second.data.tags["parent_sha256"] == first.sha256
     assert second.data.params["seed"] != str(first.seed)
 

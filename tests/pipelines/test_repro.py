@@ -74,7 +74,15 @@ def test_each_flow_has_its_parameters_logs_and_summary(project):
     for table, column in (("log", "message"), ("artifact", "data")):
         query = f"select r.name, {column} from flow_run r join {table} t on flow_run_id = r.id"
         rows = project.prefect_rows(query)
-        assert {name for name, _ in rows} == {"minimax games", "own games", "exam", *METHODS, "evaluate", "report", "publish"}
+        assert {name for name, _ in rows} == {
+            "minimax games",
+            "own games",
+            "exam",
+            *METHODS,
+            "evaluate",
+            "report",
+            "publish",
+        }
         assert any(name == "self_play" and "3,000 games" in text for name, text in rows)
     ((given,),) = project.prefect_rows("select parameters from flow_run where name = 'self_play'")
     assert json.loads(given)["settings"]["generations"] == 3
@@ -149,11 +157,11 @@ def test_a_match_appears_under_both_players(project):
         assert sum(scores) == pytest.approx(1)
 
 
-def test_the_registered_model_picks_moves(project):
+def test_the_registered_model_picks_moves(project, tmp_path):
     uri = "models:/inarow-connect4@self_play"
     script = (
         f"import mlflow, pandas; mlflow.set_tracking_uri('{project.mlflow().tracking_uri}');"
-        f"model = mlflow.pyfunc.load_model('{uri}');"
+        f"model = mlflow.pyfunc.load_model('{uri}', dst_path='{tmp_path}');"
         "print(model.predict(pandas.DataFrame({'moves': ['121212', '12121']})).move.tolist())"
     )
     assert project.run("python", "-c", script).stdout.strip() == "[1, 1]"

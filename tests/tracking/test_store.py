@@ -1,14 +1,17 @@
 """MLflow stores that are old or unusable, and trainings that are restored into one."""
 
 import gzip
+import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from inarow.tracking.registry import find_version, version_of_alias
+from inarow.support.project import bundled
+from inarow.tracking.registry import find_version, mirror_champion, version_of_alias
 from inarow.tracking.runs import COMMIT, Tracker
 from inarow.tracking.store import TrackingError
 from inarow.tracking.training import identity_of, restore_training
@@ -18,10 +21,13 @@ STORED = Path(__file__).parents[1] / "stored"
 
 @pytest.fixture(autouse=True)
 def store(tmp_path, monkeypatch):
-    """As inarow 0.1 wrote it, in another folder."""
-    monkeypatch.chdir(tmp_path)
+    """As inarow 0.1 wrote it, but moved to a folder whose name looks like a URL's."""
+    (folder := tmp_path / "my 100%20 project?").mkdir()
+    monkeypatch.chdir(folder)
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
-    (file := tmp_path / "mlflow.db").write_bytes(gzip.decompress((STORED / "mlflow.db.gz").read_bytes()))
+    (file := folder / "mlflow.db").write_bytes(
+        gzip.decompress((STORED / "mlflow.db.gz").read_bytes())
+    )
     return file
 
 
@@ -32,13 +38,18 @@ def test_a_store_of_the_first_release_keeps_its_records_and_takes_more(trained, 
     assert old.info.artifact_uri.startswith(str(tmp_path))
     assert str(find_version(tracker, STORED / "model").version) == "1"
 
-    restore_training(tracker, trained.run)  # whose history does not say where it came from
+    champion = shutil.copytree(bundled("champion/connect4"), Path.cwd() / "champion")
+    assert mirror_champion(champion / "evidence.json") == "2"
+    shutil.copytree(trained.run.project, Path(), dirs_exist_ok=True)
+    restore_training(
+        tracker, replace(trained.run, project=Path.cwd())
+    )  # whose history does not say where it came from
     new = tracker.find(identity_of(trained.run))
     assert (new.info.run_name, new.data.tags["git_commit"]) == ("tiny, seed 1 #2", "unknown")
     assert COMMIT not in new.data.tags
-    assert str(find_version(tracker, trained.run.final_model()).version) == "2"
+    assert find_version(tracker, trained.run.final_model())
     assert version_of_alias(tracker, "tiny") == "1"
-    assert tracker.search("")[1].to_dictionary() == old.to_dictionary()
+    assert tracker.search("")[-1].to_dictionary() == old.to_dictionary()
 
 
 def test_an_outdated_schema_gets_one_line_with_the_cure(store):

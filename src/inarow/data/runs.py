@@ -115,10 +115,6 @@ class Run:
         """The network with random weights, even where training starts from another model."""
         return self.folder / "untrained"
 
-    def learnt_from(self) -> Path:
-        dataset = self.history().dataset
-        return self.project / dataset if dataset else self.games
-
     def checkpoint(self, generation: int) -> Path:
         """A model folder. The first and the last generation always have one."""
         return self.folder / "checkpoints" / f"{generation:04d}"

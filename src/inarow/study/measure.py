@@ -45,11 +45,11 @@ def study_runs(study: Study, folder: Path, find: FindModel) -> Runs:
         code = [*map(fingerprint, TRAINING_CODE), named_code(settings) | named_programs(settings)]
         key = key_of(study.game, settings.model_dump(), models, code)
         runs[method] = [Run(folder / key, method, seed) for seed in study.seeds]
-    _check_players(study, find)
+    check_players(study, find)
     return runs
 
 
-def _check_players(study: Study, find: FindModel) -> None:
+def check_players(study: Study, find: FindModel) -> None:
     """Now, and not after the training."""
     pairings = [text for f in study.figures for text in (f.as_published, f.best) if text]
     names = [name for text in pairings for name in text.split(AGAINST)]

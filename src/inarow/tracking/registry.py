@@ -67,10 +67,12 @@ def register(tracker: Tracker, folder: Path, run_id: str) -> None:
         return
     tags = {"model_sha256": card.sha256, "method": card.method, "seed": str(card.seed)}
     with mlflow.start_run(run_id, nested=True), tempfile.TemporaryDirectory() as drafts:
+        # MLflow reads a path as a URL, so the project's own may not reach it: it may hold `%20`.
+        code = _copy_code(card, Path(drafts, "code"))
         logged = mlflow.pyfunc.log_model(
             name=card.method,
             python_model=str(PACKAGE / "tracking" / "served.py"),
-            artifacts={"model": str(folder), "code": str(_copy_code(card, Path(drafts, "code")))},
+            artifacts={"model": folder.absolute().as_uri(), "code": str(code)},
             signature=answers.signature(rules_of(card.game)),
             pip_requirements=[f"{name}=={version(name)}" for name in REQUIREMENTS],
             step=card.generation,  # whose metrics become the model's
@@ -84,7 +86,7 @@ def register(tracker: Tracker, folder: Path, run_id: str) -> None:
         tracker.client.log_batch(run_id, learnt_from)
         # MLflow would register a model that cannot load.
         request = pd.DataFrame({"moves": [""]})
-        mlflow.pyfunc.load_model(logged.model_uri).predict(request, {"sims": 2})
+        mlflow.pyfunc.load_model(logged.model_uri, dst_path=drafts).predict(request, {"sims": 2})
         with contextlib.redirect_stderr(io.StringIO()):  # it announces each step there
             created = mlflow.register_model(logged.model_uri, tracker.name, tags=tags)
         if int(created.version) == 1:

@@ -95,7 +95,7 @@ def restore_training(tracker: Tracker, run: Run, registered: bool = True) -> Non
 
 def _log_result(tracker: Tracker, run: Run, run_id: str) -> None:
     card, history = read_card(run.final_model()), run.history()
-    source = json.dumps({"uri": run.learnt_from().relative_to(run.project).as_posix()})
+    source = json.dumps({"uri": (history.dataset or run.games.relative_to(run.project)).as_posix()})
     name = card.settings.get("dataset") or f"{run.method} games"
     games = Dataset(name, card.games_sha256[:12], "local", source)
     tracker.client.log_inputs(run_id, [DatasetInput(games)])
