@@ -73,7 +73,7 @@ def parse_player(text: str, **defaults: Any) -> PlayerName:
         key, _, value = (part.strip() for part in option.partition("="))
         key = key.lower()
         if key not in KINDS[kind].defaults:
-            known = " and ".join(KINDS[kind].defaults) or "none"
+            known = ", ".join(KINDS[kind].defaults) or "none"
             raise InputError(f"player {text!r}: {key!r} is not an option; {kind} takes {known}")
         if key in given:
             raise InputError(f"player {text!r}: {key} is given twice")
