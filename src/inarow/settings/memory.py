@@ -9,7 +9,7 @@ from inarow.settings.schema import MINIMAX, MinimaxGames, TrainingSettings
 from inarow.support.errors import InputError
 from inarow.support.machine import usable_memory
 
-LIBRARIES = 700_000_000
+LIBRARIES = 850_000_000
 PER_WEIGHT = 64  # with its gradient, its momentum, and the copies that play and are stored
 PER_ACTIVATION = 12
 COPIES_OF_GAMES = 5  # as shards, joined, split and as examples, while the next ones are played
