@@ -8,7 +8,7 @@ import pytest
 from inarow.data import reader
 from inarow.data.dataset import read_dataset
 from inarow.data.games import UNFINISHED
-from inarow.data.inputs import own_games_hash
+from inarow.data.inputs import input_files
 from inarow.data.reader import import_games, read
 from inarow.evaluation.exam import read_exam
 from inarow.game.notation import format_moves, parse_position
@@ -239,9 +239,9 @@ def test_a_folder_is_read_and_hashed_file_by_file(games_in, tmp_path):
         (folder / name).write_text(text)
     assert games_in(folder.parent) == {"414": OPEN, "445": OPEN}
     assert read(CONNECT_FOUR, folder, "games").report.endswith("Left out: the file README.md")
-    before = own_games_hash(f"{folder}:from-0")
+    before = input_files(f"{folder}:from-0")
     (folder / "c.txt").write_text("447")
-    assert own_games_hash(str(folder)) != before
+    assert set(input_files(str(folder))) == {*before, folder / "c.txt"}
     with pytest.raises(InputError, match=r"b\.csv: do its moves count from 0 or 1"):
         games_in(folder)
 
