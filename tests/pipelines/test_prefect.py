@@ -12,7 +12,12 @@ FLOW = (
     "from inarow_pipelines.own_games import own_games;"
     "run_command(lambda: own_games('connect4', [], 'games'))"
 )
-SERVE = "from inarow_pipelines.retrain import retrain; retrain.serve(cron='* * * * *', limit=1)"
+SERVE = """
+from inarow_pipelines.retrain import retrain
+
+if __name__ == "__main__":
+    retrain.serve(cron="* * * * *", limit=1)
+"""
 FLOORS = {"least_scores": {"random": 0.5}, "most_mistakes": 1.0, "floor_games": 20, "sims": 2}
 STEPS = {"train", "exam", "evaluate", "report", "publish", "promote"}
 
