@@ -90,7 +90,7 @@ def test_apply_confirms_the_best_trial_and_no_finished_run_changes(project):
     best = min(counted(project), key=lambda trial: 1 if trial.value is None else trial.value)
     assert result["best"]["loss"] < result["current"]["loss"]
     settings = load_settings(project.folder / "params.yaml").methods["self_play"]
-    assert settings.learning_rate == best.params["learning_rate"]
+    assert settings.learning_rate == float(f"{best.params['learning_rate']:.3g}")
     assert settings.generations == result["changes"]["generations"]
 
 
