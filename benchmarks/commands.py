@@ -23,7 +23,7 @@ from inarow.data.runs import Run
 from inarow.game.notation import format_moves
 from inarow.game.rules import rules_of
 from inarow.players.classic import BasicPlayer
-from inarow.search.solver import has_solver
+from inarow.search.solver import solves_games
 from inarow.settings.schema import ExplorationSettings, TrainingSettings
 from inarow.tracking.answers import Answerer
 from inarow.training.loop import train
@@ -50,7 +50,7 @@ def prepare(board: str) -> tuple[list[str], list[str]]:
     positions = [format_moves(rules, game[: len(game) * 2 // 3]) for game in moves]
     for name, lines in (("games.txt", games), ("positions.txt", positions)):
         Path(name).write_text("\n".join(lines * (LINES // len(lines))))
-    if has_solver(rules):
+    if solves_games(rules):
         solved = inarow.analyze(positions, "perfect:exact=false", game=board)
         lines = [json.dumps({"moves": one.moves, "scores": one.scores}) for one in solved]
         Path("exam.jsonl").write_text("\n".join(lines * (LINES // len(lines))))
@@ -67,7 +67,7 @@ def commands(board: str) -> Tasks:
         f"`match random basic`, {LINES:,} games": f"match random basic --games {LINES}",
         "`export`": f"export {MODEL}",
     }
-    if has_solver(rules_of(board)):
+    if solves_games(rules_of(board)):
         name = f"`exam`, {LINES:,} positions, 16 simulations"
         lines[name] = f"exam --player {NET},sims=16 --file exam.jsonl"
     for name, line in lines.items():

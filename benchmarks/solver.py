@@ -17,7 +17,7 @@ from benchmarks.rows import Row
 from inarow.game.notation import parse_moves, position_after
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
 from inarow.game.rules import CONNECT_FOUR
-from inarow.search.solver import CACHED_TABLE_BITS, NO_BOOK, new_table, solve
+from inarow.search.solver import CACHED_TABLE_BITS, Solver, usual_nodes
 
 Histories = list[list[int]]
 
@@ -67,15 +67,17 @@ def _ours(histories: Histories, threads: int) -> tuple[list[int], float]:
     positions = [position_after(CONNECT_FOUR, moves) for moves in histories]
     per_thread = threading.local()
 
-    def make_table() -> None:
-        per_thread.table = new_table(CACHED_TABLE_BITS)
+    def make_solver() -> None:
+        per_thread.solver = Solver(
+            CONNECT_FOUR, usual_nodes(CONNECT_FOUR), False, CACHED_TABLE_BITS
+        )
 
     def score(position: np.ndarray) -> int:
-        return solve(CONNECT_FOUR, per_thread.table, NO_BOOK, position[0], position[1], True)
+        return int(per_thread.solver.scores(position[None])[0])
 
-    make_table()
+    make_solver()
     score(positions[0])  # compiles
-    with ThreadPoolExecutor(threads, initializer=make_table) as pool:
+    with ThreadPoolExecutor(threads, initializer=make_solver) as pool:
         start = time.perf_counter()
         scores = list(pool.map(score, positions))
         return scores, len(scores) / (time.perf_counter() - start)

@@ -4,10 +4,9 @@ from pathlib import Path
 
 from inarow.data.runs import Run
 from inarow.evaluation.comparison import compare
-from inarow.evaluation.exam import FOLDER
+from inarow.evaluation.exam import FOLDER, SPLITS, split_file
 from inarow.evaluation.results import Evaluation, headline_metrics, write_evaluation
 from inarow.game.rules import rules_of
-from inarow.search.solver import has_solver
 from inarow.settings.schema import EvaluationSettings
 from inarow.tracking.store import locate_model
 from inarow_pipelines.runtime.flows import flow, summarize, tasks
@@ -26,7 +25,7 @@ def evaluate(
     """Reads runs/ and data/ in `project`, and writes the figures in reports/ below `folder`."""
     rules = rules_of(game)
     runs = {method: [Run(project, method, seed) for seed in seeds] for method in methods}
-    exam = project / FOLDER if has_solver(rules) else None
+    exam = project / FOLDER if (project / split_file(SPLITS[0])).exists() else None
     with tasks() as runner:
         evaluation = compare(rules, settings, runs, exam, project, locate_model, runner)
     write_evaluation(evaluation, [runs[method][0].history() for method in methods], folder)

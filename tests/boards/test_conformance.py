@@ -26,7 +26,7 @@ from inarow.network.features import VERSION, decode, encode
 from inarow.network.graph import board_graph
 from inarow.network.model import Card, Model
 from inarow.players.factory import make_player
-from inarow.search.solver import has_solver
+from inarow.search.solver import solves_games
 from inarow.settings.schema import ExplorationSettings
 from inarow.support.errors import InputError
 
@@ -106,9 +106,10 @@ def test_only_mirror_images_share_a_key(rules, played):
 
 @pytest.mark.parametrize("name", PLAYERS)
 def test_players_keep_their_promises(name, rules, played, stored):
-    if name == "perfect" and not has_solver(rules):
-        with pytest.raises(InputError, match="too large to solve"):
-            make_player(rules, name)
+    if name == "perfect" and not solves_games(rules):
+        if not rules.gravity:  # the others are in tests/search/test_solver_boards.py
+            with pytest.raises(InputError, match="too large to solve"):
+                make_player(rules, name)
         return
     player = pickle.loads(pickle.dumps(make_player(rules, name, lambda *_: stored[1])))
     choices = player.choose(played.positions, np.arange(len(played.states)))

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from inarow.evaluation.exam_making import make_exam
+from inarow.evaluation.exam_making import exam_note, has_exam, make_exam
 from inarow.game.bitboards import winning_moves
 from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, after, states, symmetric_keys
@@ -66,3 +66,18 @@ def test_a_tiny_board_gives_what_it_has_and_its_splits_share_nothing(game):
     test = keys("test", seed=1)
     assert not test & keys("validation", seed=2)
     assert test & keys("test", seed=2)
+
+
+def test_a_large_board_has_only_late_positions_and_says_so():
+    rules = rules_of("9x7k4")
+    exam = make_exam(rules, "test", 10, 0, run_in_threads)
+    assert {group.partition(",")[0] for group in exam.groups} == {"middle", "end"}
+    assert min(map(len, exam.moves)) >= 33
+    assert "33 stones or more" in exam_note(rules)
+    np.testing.assert_array_equal(exam.outcomes, PerfectPlayer(rules, False).scores(exam.positions))
+    assert not exam_note(RULES)
+
+
+@pytest.mark.parametrize("game", ["five_in_a_row", "10x9k3"])
+def test_there_is_no_exam_without_a_solver_or_where_games_end_long_before_its_reach(game):
+    assert not has_exam(rules_of(game))

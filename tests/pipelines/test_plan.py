@@ -167,6 +167,7 @@ def test_budgets_shrink_on_another_board_unless_told_not_to(project, capsys, lin
     [
         ("20x20k5", "", "", "game: a board has 3 to 19"),
         ("gomoku", "[random,", "[perfect,", "evaluation.opponents: five_in_a_row is too large"),
+        ("9x7k4", "[random,", "[perfect,", "evaluation.opponents: 9x7k4 is too large"),
         ("9x7k4", "  depth: 4", "  depth: 30", "minimax_games.depth: on 9x7k4"),
         ("tictactoe", "evaluation:\n", "evaluation:\n  opening_plies: 5\n", "0 to 4 plies"),
     ],

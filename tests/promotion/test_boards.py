@@ -8,8 +8,8 @@ from inarow.settings.schema import PromotionSettings
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("game", "has_exam"), [("tictactoe", True), ("9x7k4", False)])
-def test_the_default_floors_tell_learning_from_none(tiny_settings, tmp_path, game, has_exam):
+@pytest.mark.parametrize("game", ["tictactoe", "6x5k4", "9x7k4"])
+def test_the_default_floors_tell_learning_from_none(tiny_settings, tmp_path, game):
     from inarow.training.loop import train
 
     rules, run = rules_of(game), Run(tmp_path, "tiny", 1)
@@ -23,4 +23,4 @@ def test_the_default_floors_tell_learning_from_none(tiny_settings, tmp_path, gam
     )
     assert not untrained.passed, summary(untrained)
     assert trained.passed, summary(trained)
-    assert (trained.exam_sha256 is not None) == has_exam
+    assert trained.exam_sha256

@@ -5,15 +5,8 @@ from inarow.game.notation import parse_position
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, random_moves, states
 from inarow.game.rules import CONNECT_FOUR
 from inarow.players.classic import PerfectPlayer
-from inarow.search.solver import (
-    BOOK_STONES,
-    CACHED_TABLE_BITS,
-    NO_BOOK,
-    load_book,
-    look_up,
-    new_table,
-    solve,
-)
+from inarow.search.book import BOOK_STONES, load_book, look_up
+from inarow.search.solver import Solver
 
 RULES = CONNECT_FOUR
 
@@ -38,10 +31,10 @@ def open_book_positions(size):
 
 
 def test_the_book_agrees_with_search():
-    table = new_table(CACHED_TABLE_BITS)
+    solver = Solver(RULES, 10**9, book=False)
     outcomes = set()
     for own, other in open_book_positions(60):
-        score = solve(RULES, table, NO_BOOK, own, other, True)
+        score = solver.scores(np.array([[own, other]]))[0]
         assert look_up(load_book(), own, other) == (True, score)
         outcomes.add(np.sign(score))
     assert outcomes == {-1, 0, 1}

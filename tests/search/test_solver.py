@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -9,11 +8,15 @@ from inarow.game.bits import pick
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR, board_rules, line_cells
 from inarow.players.classic import PerfectPlayer
-from inarow.search.solver import NO_BOOK, move_scores, new_table
+from inarow.search.solver import Solver
 from inarow.support.errors import InputError
 
 RULES = CONNECT_FOUR
 LINES = line_cells(RULES).tolist()
+
+
+def move_scores(positions, exact=True, table_bits=16):
+    return Solver(RULES, 10**9, table_bits=table_bits).move_scores(positions, exact)
 
 
 def long_games(size, stones):
@@ -53,28 +56,21 @@ def naive_scores(own, other):
 def test_late_positions_match_full_minimax(stones):
     positions = long_games(40 if stones > 31 else 10, stones)
     expected = np.array([naive_scores(*position) for position in positions.tolist()], float)
-    table = new_table(8)
-    np.testing.assert_array_equal(move_scores(RULES, table, NO_BOOK, positions, True), expected)
+    np.testing.assert_array_equal(move_scores(positions, True, 8), expected)
     signs = np.sign(expected)
-    np.testing.assert_array_equal(move_scores(RULES, table, NO_BOOK, positions, False), signs)
+    np.testing.assert_array_equal(move_scores(positions, False, 8), signs)
 
 
 def test_mirror_images_have_mirrored_scores():
     positions = long_games(40, 21)
     mirrored = np.array([[mirror(RULES, cells) for cells in position] for position in positions])
-    scores = move_scores(RULES, new_table(16), NO_BOOK, np.vstack([positions, mirrored]), True)
+    scores = move_scores(np.vstack([positions, mirrored]))
     np.testing.assert_array_equal(scores[:40], scores[40:, ::-1])
 
 
-def test_threads_that_share_a_crowded_table_get_the_same_answers():
+def test_a_crowded_table_gives_the_same_answers():
     positions = long_games(40, 22)
-    expected = move_scores(RULES, new_table(16), NO_BOOK, positions, True)
-    table = new_table(6)
-    with ThreadPoolExecutor(4) as pool:
-        for scores in pool.map(
-            lambda _: move_scores(RULES, table, NO_BOOK, positions, True), range(4)
-        ):
-            np.testing.assert_array_equal(scores, expected)
+    np.testing.assert_array_equal(move_scores(positions, table_bits=6), move_scores(positions))
 
 
 def test_the_exact_player_takes_the_quickest_win():
@@ -92,9 +88,6 @@ def test_the_inexact_player_varies_among_moves_of_equal_outcome():
     assert set(choices.moves) == set(np.flatnonzero(choices.scores[0] == 1)) > {2, 6}
 
 
-def test_large_boards_are_refused():
-    rules = board_rules(rows=7, columns=7, k=4)
-    with pytest.raises(InputError, match="7x7k4 is too large to solve"):
-        PerfectPlayer(rules)
-    with pytest.raises(ValueError, match="only Connect Four"):
-        move_scores(rules, new_table(4), NO_BOOK, np.zeros((1, 2), np.int64), False)
+def test_large_boards_without_gravity_are_refused():
+    with pytest.raises(InputError, match="7x7k4_free is too large to solve"):
+        PerfectPlayer(board_rules(rows=7, columns=7, k=4, gravity=False))

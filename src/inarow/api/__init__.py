@@ -18,7 +18,6 @@ from inarow.game.notation import format_moves, move_names, parse_moves, position
 from inarow.game.positions import Floats
 from inarow.game.rules import Rules, name_of
 from inarow.players.base import Choices
-from inarow.search.solver import has_solver
 from inarow.support.errors import InputError
 from inarow.support.jobs import Runner, progress_bar, run_in_threads, with_progress
 from inarow.support.project import project_root
@@ -101,13 +100,16 @@ def exam(
 
 def _test_split(rules: Rules) -> Exam:
     """The project's. Outside a project it takes seconds to make the one that a new project has."""
-    if not has_solver(rules):
+    from inarow.evaluation.exam_making import exam_note, has_exam, make_exam
+
+    if not has_exam(rules):
         raise InputError(f"{name_of(rules)} is too large to solve, so it has no exam of its own")
+    if note := exam_note(rules):
+        _tell(note)
     if (file := project_root() / split_file(SPLITS[-1])).exists():
         return read_exam(rules, file)
     if (project_root() / "dvc.yaml").exists():
         raise InputError("there is no exam here yet: run `dvc repro exam`, or name files")
-    from inarow.evaluation.exam_making import make_exam
     from inarow.settings.schema import ExamSettings
 
     default = ExamSettings()

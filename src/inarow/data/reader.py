@@ -40,8 +40,7 @@ from inarow.game.positions import (
     stone_counts,
 )
 from inarow.game.rules import Rules
-from inarow.players.classic import PerfectPlayer
-from inarow.search.solver import has_solver
+from inarow.search.solver import quick_solver, solves_positions
 from inarow.support.errors import InputError
 
 MOST_BYTES = 100_000_000
@@ -335,16 +334,20 @@ def _endings(batch: Batch) -> NDArray[np.int8]:
 def _wrong_score(batches: list[Batch]) -> InputError | None:
     """Solves a sample. Scores are exact as Pons's are, unless all are 1, 0 or -1."""
     source, scored = batches[0].source, [batch for batch in batches if batch.stated]
-    if scored and not has_solver(source.rules):
-        source.left_out["the scores"] = None
-    if not scored or not has_solver(source.rules):
+    if not scored:
         return None
-    batch, scores = scored[0], stated_scores(scored[0])
+    rules, batch = source.rules, scored[0]
+    if not solves_positions(rules):
+        source.left_out["the scores"] = None
+        return None
+    scores = stated_scores(batch)
     rows = np.flatnonzero(~np.isnan(scores))[:SCORES_SOLVED]
-    solver = PerfectPlayer(source.rules, exact=bool((np.abs(scores) > 1).any()))
-    true = np.nanmax(solver.scores(batch.positions()[rows]), axis=1)
+    solver = quick_solver(rules)
+    true = solver.scores(batch.positions()[rows], exact=bool((np.abs(scores) > 1).any()))
+    if np.isnan(true).any():
+        source.left_out["the scores that are too hard to check"] = None
     for row, score in zip(rows, true, strict=True):
-        if scores[row] != score:
+        if abs(scores[row] - score) > 0:
             return contradiction(batch, row, f"a score of {score:.0f}")
     return None
 

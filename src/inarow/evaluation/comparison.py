@@ -46,6 +46,7 @@ from inarow.network.model import FindModel
 from inarow.players.base import Choices, Player
 from inarow.players.classic import PerfectPlayer
 from inarow.players.factory import make_player
+from inarow.search.solver import solves_games
 from inarow.settings.schema import EvaluationSettings
 from inarow.support.jobs import Job, Runner, with_progress
 from inarow.support.tables import join_rows
@@ -284,13 +285,16 @@ def _sit_exam(
         Match(rules, player, perfect, 2 * settings.perfect_games, 0, turn)
         for turn, player in enumerate(players[f"exam {method} (search)"])
     ]
-    pairs = play_matches({name: matches}, runner, PERFECT_PAIRS_PER_JOB)[name]
+    record = None
+    if solves_games(rules):
+        pairs = play_matches({name: matches}, runner, PERFECT_PAIRS_PER_JOB)[name]
+        record = match_result(*pairs).as_first
     learnt_from = datasets / dataset if dataset else runs[0].games
     (seen,) = runner([Job(f"scan {method}'s games", partial(_seen, rules, exam, learnt_from))])
     wrong = exam.losses(choices["search"][0]) > 0
     findings = ExamFindings(
         results={mode: exam_result(exam, *choices[mode]) for mode in MODES},
-        against_perfect=match_result(*pairs).as_first,
+        against_perfect=record,
         seen_share=seen.mean(),
         unseen=None if seen.all() else grade(wrong[None, ~seen]),
         calibration=_calibration(choices["alone"][0].values, exam.best()),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 
 import numpy as np
@@ -23,9 +23,14 @@ from inarow.game.positions import (
     stones_of,
     symmetric_keys,
 )
-from inarow.game.rules import CONNECT_FOUR, Rules
-from inarow.players.classic import PerfectPlayer
-from inarow.search.solver import CACHED_TABLE_BITS, load_book, new_table, solve
+from inarow.game.rules import Rules, name_of
+from inarow.search.solver import (
+    QUICK_NODES,
+    quick_solver,
+    quick_stones,
+    solves_games,
+    solves_positions,
+)
 from inarow.support.jit import kernel
 from inarow.support.jobs import Job, Runner
 from inarow.support.tables import join_rows
@@ -34,6 +39,39 @@ PHASES = ("opening", "middle", "end")  # thirds of the board's cells
 # By the plies that perfect play still takes, in such thirds too. Later phases lack the longer ones.
 DIFFICULTIES = ("easy", "medium", "hard")
 MOST_BATCHES = 30  # on a small board a group may have too few positions, or none
+TRIAL_SIZE, FEWEST_FOUND = 450, 10  # a batch of 1,000 games must give a split this many positions
+
+
+@cache
+def exam_phases(rules: Rules) -> dict[str, range]:
+    """The stones of each phase's positions: those that the solver and random play both reach."""
+    if not solves_positions(rules):
+        return {}
+    phases, third = {}, _third(rules)
+    for number, phase in enumerate(PHASES):
+        first = max(2, number * third + 1, quick_stones(rules))
+        stones = range(first, min((number + 1) * third + 1, rules.cells - 1))
+        trial = _candidates(rules, SPLITS[0], stones, TRIAL_SIZE, np.random.default_rng(0))
+        if solves_games(rules) or (len(stones) > 2 and len(next(trial).positions) >= FEWEST_FOUND):
+            phases[phase] = stones
+    return phases
+
+
+def has_exam(rules: Rules) -> bool:
+    return bool(exam_phases(rules))
+
+
+def exam_note(rules: Rules) -> str:
+    """What the exam leaves out on this board, if anything."""
+    if not has_exam(rules):
+        return f"{name_of(rules)} is too large to solve, so the exam is skipped."
+    if solves_games(rules):
+        return ""
+    return (
+        f"Earlier positions of {name_of(rules)} are too hard to solve, so the exam has only those "
+        f"with {min(stones.start for stones in exam_phases(rules).values())} stones or more "
+        f"that take at most {QUICK_NODES:,} nodes."
+    )
 
 
 def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runner) -> Exam:
@@ -49,12 +87,13 @@ def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runne
         return np.concatenate(list(runner(jobs)))[np.argsort(order)]
 
     chosen: dict[str, list[Exam]] = defaultdict(list)
-    third = -(-rules.cells // len(PHASES))
-    for number, phase in enumerate(PHASES):
-        stones = range(max(2, number * third + 1), min((number + 1) * third + 1, rules.cells - 1))
+    third = _third(rules)
+    for phase, stones in exam_phases(rules).items():
+        number = PHASES.index(phase)
         rng = np.random.default_rng([seed, SPLITS.index(split), number])
         wanted = dict.fromkeys(DIFFICULTIES[: len(PHASES) - number], per_group)
-        for batch in islice(_candidates(rules, split, stones, per_group, rng), MOST_BATCHES):
+        batches = MOST_BATCHES if solves_games(rules) else MOST_BATCHES // 3
+        for batch in islice(_candidates(rules, split, stones, per_group, rng), batches):
             plies = solve_all(f"rate {split} {phase}", partial(_plies_left, rules), batch.positions)
             for step, difficulty in enumerate(wanted):
                 rows = np.flatnonzero(plies // third == step)[: wanted[difficulty]]
@@ -64,8 +103,16 @@ def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runne
             if not any(wanted.values()):
                 break
     exam = join_rows(chain(*chosen.values()))
-    solver = PerfectPlayer(rules, exact=False)
-    return exam._replace(outcomes=solve_all(f"solve {split}", solver.scores, exam.positions))
+    outcomes = solve_all(f"solve {split}", partial(_outcomes, rules), exam.positions)
+    return exam._replace(outcomes=outcomes).take(~np.isnan(outcomes).all(axis=1))
+
+
+def _third(rules: Rules) -> int:
+    return -(-rules.cells // len(PHASES))
+
+
+def _outcomes(rules: Rules, positions: Positions) -> NDArray[np.float32]:
+    return quick_solver(rules).move_scores(positions, exact=False)
 
 
 def _candidates(
@@ -102,15 +149,11 @@ def _can_win_at_once(rules: Rules, positions: Positions) -> NDArray[np.bool_]:
     return result
 
 
-def _plies_left(rules: Rules, positions: Positions) -> NDArray[np.int64]:
-    """How long the game lasts under perfect play."""
-    if rules == CONNECT_FOUR:  # its solver can score a position without scoring every move
-        table, book = new_table(CACHED_TABLE_BITS), load_book()
-        scores = np.array([solve(rules, table, book, *position, True) for position in positions])
-    else:
-        scores = np.nanmax(PerfectPlayer(rules).scores(positions), axis=1)
+def _plies_left(rules: Rules, positions: Positions) -> NDArray[np.float64]:
+    """How long the game lasts under perfect play, or NaN if that is too hard to find."""
+    scores = quick_solver(rules).scores(positions)
     stones = stone_counts(positions)
     latest = rules.cells + 2 - 2 * np.abs(scores)  # a score stands for this length, or one less
     winner_is_first = (scores > 0) == (stones % 2 == 0)
     lengths = np.where(scores == 0, rules.cells, latest - (latest % 2 != winner_is_first))
-    return (lengths - stones).astype(np.int64)
+    return lengths - stones

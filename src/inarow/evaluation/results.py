@@ -78,7 +78,7 @@ class ExamFindings(BaseModel):
     """On the test split. Only `results` and `against_perfect` cover more than the first seed."""
 
     results: dict[Mode, ExamResult]
-    against_perfect: Record
+    against_perfect: Record | None  # only where whole games can be solved
     seen_share: float
     unseen: Grade | None
     calibration: list[CalibrationBin]

@@ -112,8 +112,13 @@ def winning_moves(rules: Rules, own: Cells, other: Cells) -> Cells:
 @inline
 def safe_moves(rules: Rules, own: Cells, other: Cells) -> Cells:
     """The playable cells that leave the opponent no immediate win."""
-    cells = playable(rules, own, other)
     threats = completing_cells(rules, other) & ~(own | other)
+    return safe_from(rules, playable(rules, own, other), threats)
+
+
+@inline
+def safe_from(rules: Rules, cells: Cells, threats: Cells) -> Cells:
+    """Those of the playable `cells` that let the opponent take none of the empty `threats`."""
     blocks = cells & threats
     if blocks & (blocks - 1):
         return 0

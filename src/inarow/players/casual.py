@@ -9,7 +9,7 @@ from inarow.game.rules import Rules
 from inarow.network.model import CHAMPION, FindModel, find_model
 from inarow.players.base import Choices, Player
 from inarow.players.factory import make_player
-from inarow.search.solver import has_solver
+from inarow.search.solver import solves_games
 from inarow.support.errors import InputError, redact
 
 HUMAN = "human"
@@ -47,4 +47,4 @@ def house_player(rules: Rules) -> str:
     """The name of the default opponent, who also gives the hints."""
     if has_champion(rules):
         return "net"
-    return "perfect" if has_solver(rules) else f"minimax:depth={quick_depths(rules)[-1]}"
+    return "perfect" if solves_games(rules) else f"minimax:depth={quick_depths(rules)[-1]}"

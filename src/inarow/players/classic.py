@@ -7,21 +7,12 @@ import numpy as np
 
 from inarow.game.bitboards import cell_of, playable, winning_moves
 from inarow.game.positions import Floats, Positions, Seeds, legal_moves, stone_counts, stones_of
-from inarow.game.rules import CONNECT_FOUR, Rules, line_cells, name_of
+from inarow.game.rules import Rules, line_cells, name_of
 from inarow.players.base import Choices, choose_best, softmax
 from inarow.players.registry import MOST_DEPTH, check_sims
 from inarow.search import minimax
 from inarow.search.rollouts import root_statistics
-from inarow.search.small_solver import small_move_scores
-from inarow.search.solver import (
-    BOOK_STONES,
-    CACHED_TABLE_BITS,
-    NO_BOOK,
-    has_solver,
-    load_book,
-    move_scores,
-    new_table,
-)
+from inarow.search.solver import Solver, solves_positions, usual_nodes
 from inarow.support.errors import InputError
 from inarow.support.jit import kernel
 
@@ -30,8 +21,6 @@ POLICY_POINTS = 20
 VALUE_POINTS = 400
 MOST_LINES_SCORED = 1e11  # for one move, which takes minimax about a minute
 PRUNED = 0.6  # alpha-beta sees about this power of the positions at a depth
-# Only an opening without the book needs a search that is long enough to repay a large table.
-OPENING_TABLE_BITS = 22
 
 
 @dataclass(frozen=True)
@@ -147,9 +136,10 @@ class PerfectPlayer:
     rules: Rules
     exact: bool = True
     book: bool = True
+    nodes: int = 0  # for a position, after which it is refused; 0 is the board's usual limit
 
     def __post_init__(self) -> None:
-        if not has_solver(self.rules):
+        if not solves_positions(self.rules):
             raise InputError(f"{name_of(self.rules)} is too large to solve, so it has no `perfect`")
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
@@ -157,12 +147,14 @@ class PerfectPlayer:
         return choose_best(scores, seeds, np.sign(np.nanmax(scores, axis=1)))
 
     def scores(self, positions: Positions) -> Floats:
-        if self.rules != CONNECT_FOUR:
-            return small_move_scores(self.rules, positions, self.exact)
-        has_opening = (stone_counts(positions) < BOOK_STONES).any()
-        book = load_book() if has_opening and self.book else NO_BOOK
-        # A table for each call, since cores that share a small one fight over its cache lines.
-        table = new_table(
-            OPENING_TABLE_BITS if has_opening and not self.book else CACHED_TABLE_BITS
-        )
-        return move_scores(self.rules, table, book, positions, self.exact)
+        nodes = self.nodes or usual_nodes(self.rules)
+        # A solver for each call, since threads cannot share one.
+        solver = Solver(self.rules, nodes, self.book)
+        scores = solver.move_scores(positions, self.exact, or_none=True)
+        if len(unsolved := positions[np.isnan(scores).all(axis=1)]):
+            raise InputError(
+                f"a position with {stone_counts(unsolved)[0]} stones on {name_of(self.rules)} is "
+                f"too hard to solve in {nodes:,} nodes: give a later one, or allow more, "
+                f"as in perfect:nodes={10 * nodes}"
+            )
+        return scores

@@ -31,6 +31,7 @@ class Kind:
 
 _MODEL, _DEPTHS = Option("champion"), range(1, MOST_DEPTH + 1)
 _MS = Option(0, range(1, 10**8 + 1))  # a move's limit in time; by default none
+_NODES = Option(0, range(10**12 + 1))  # 0 stands for the board's usual limit
 KINDS = {
     "random": Kind("classic.RandomPlayer"),
     "fixed": Kind("classic.FixedPlayer"),
@@ -40,6 +41,10 @@ KINDS = {
     "mcts": Kind("classic.MctsPlayer", sims=Option(1000, range(1, MOST_SIMS + 1)), ms=_MS),
     "perfect": Kind("classic.PerfectPlayer", exact=Option(True), book=Option(True)),
     "net": Kind("net.named_net", model=_MODEL, sims=Option(SIMS, range(MOST_SIMS + 1)), ms=_MS),
+    "minimax": Kind("classic.MinimaxPlayer", depth=Option(4, _DEPTHS)),
+    "mcts": Kind("classic.MctsPlayer", sims=Option(1000, range(1, MOST_SIMS + 1))),
+    "perfect": Kind("classic.PerfectPlayer", exact=Option(True), book=Option(True), nodes=_NODES),
+    "net": Kind("net.named_net", model=_MODEL, sims=Option(SIMS, range(MOST_SIMS + 1))),
     "lookahead": Kind("lookahead.LookaheadPlayer", model=_MODEL, depth=Option(2, _DEPTHS)),
     "engine": Kind(
         "engine.EnginePlayer", command=Option(""), nodes=Option(0, range(1, 10**9)), ms=_MS
@@ -86,7 +91,7 @@ def parse_player(text: str, **defaults: Any) -> PlayerName:
 def _parse_value(text: str, kind: str, key: str, value: str) -> Any:
     default, allowed = KINDS[kind].options[key]
     if allowed:
-        if re.fullmatch(r"\d{1,9}(_\d{3}){0,2}", value) and int(value) in allowed:
+        if re.fullmatch(r"\d{1,13}(_\d{3}){0,4}", value) and int(value) in allowed:
             return int(value)
         wanted = f"a whole number from {allowed[0]} to {allowed[-1]:,}"
     elif isinstance(default, bool):

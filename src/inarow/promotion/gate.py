@@ -9,7 +9,7 @@ import numpy as np
 
 from inarow.evaluation.arena import Match, Pairs, checked_choices
 from inarow.evaluation.exam import Exam, exam_result
-from inarow.evaluation.exam_making import make_exam
+from inarow.evaluation.exam_making import has_exam, make_exam
 from inarow.evaluation.scoring import ask_players, play_matches
 from inarow.evaluation.statistics import elo_of
 from inarow.game.positions import ONGOING, after, draw_seeds, empty_boards, states
@@ -21,7 +21,6 @@ from inarow.players.registry import SIMS
 from inarow.promotion.candidate import Candidate
 from inarow.promotion.evidence import EVIDENCE, Contest, Evidence, Floor, Line, read_evidence
 from inarow.promotion.sequential import sequential_test
-from inarow.search.solver import has_solver
 from inarow.settings.schema import PromotionSettings
 from inarow.support.errors import InputError
 from inarow.support.jobs import Runner, progress_bar, run_in_threads, worker_count
@@ -126,7 +125,7 @@ def _measure_floors(
     if not evidence.floors[0].is_met:
         return  # the rest could take hours
     evidence.floors += _match_floors(candidate, settings, runner)
-    if has_solver(rules := candidate.rules):
+    if has_exam(rules := candidate.rules):
         # Solved here and now, because a stored exam could be edited or learnt by heart.
         exam = make_exam(rules, "validation", settings.exam_positions, _seed(candidate), runner)
         evidence.floors += _exam_floors(candidate, settings, exam, runner)

@@ -5,14 +5,7 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 
-from inarow.game.bitboards import (
-    cell_of,
-    completing_cells,
-    has_line,
-    move_of,
-    playable,
-    safe_moves,
-)
+from inarow.game.bitboards import cell_of, move_of, playable, safe_from
 from inarow.game.bits import Cells, count, intrinsic, load, low_word, lowest
 from inarow.game.rules import SIDES, Rules
 from inarow.search.book import BOOK_STONES, Book, look_up, win_score
@@ -91,14 +84,15 @@ def _expand(
 ) -> int:
     """Ranks the moves that need a search, and returns the best bound of those that do not."""
     stones = count(own | other)
-    cells = safe_moves(rules, own, other)
+    dangers = _threats(rules, other, own)
+    cells = safe_from(rules, playable(rules, own, other), dangers)
     floor = -win_score(rules, stones + 4)
     # On a narrow board this loop has no branches, so it is vectorised.
     for move in range(_lanes(rules)):
         cell = cell_of(rules, cells, min(move, rules.moves - 1)) & -(move < rules.moves)
         least, rank = _WORST, 0
         if _is_narrow(rules) or cell:
-            least, rank = _rate(rules, own | cell, other, stones + 1, move)
+            least, rank = _rate(rules, own | cell, other, dangers & ~cell, stones + 1, move)
         floor = max(floor, least if cell else _WORST)
         stack[frame + move] = rank if cell else 0
     if floor >= target:
@@ -127,14 +121,17 @@ def _expand(
 
 
 @inline
-def _rate(rules: Rules, mine: Cells, theirs: Cells, stones: int, move: int) -> tuple[int, int]:
+def _rate(
+    rules: Rules, mine: Cells, theirs: Cells, dangers: Cells, stones: int, move: int
+) -> tuple[int, int]:
     """After my move: a score that I am sure of, and a rank that ends in the move's number."""
-    threats = completing_cells(rules, mine) & ~(mine | theirs)
+    threats = _threats(rules, mine, theirs)
     least = _follow_up_score(rules, mine, theirs, threats, stones) if rules.gravity else _WORST
-    least = least if safe_moves(rules, theirs, mine) else win_score(rules, stones + 2)
+    replies = safe_from(rules, playable(rules, mine, theirs), threats)
+    least = least if replies else win_score(rules, stones + 2)
     # Moves that leave more threats go first, then central ones. A threat just above one of
     # theirs seldom comes into play.
-    useful = threats & ~((completing_cells(rules, theirs) & ~(mine | theirs)) << 1)
+    useful = threats & ~(dangers << 1)
     centrality = _FRAME - 1 - abs(2 * move + 1 - rules.moves)
     return least, (count(useful) * _FRAME + centrality) * _FRAME + move
 
@@ -162,11 +159,37 @@ def _follow_up_score(rules: Rules, mine: Cells, theirs: Cells, threats: Cells, s
     # The game ends before a column grows past a threat of mine in my share.
     ends = threats & ~their_share | spare_row
     below_ends = (ends - bottom) & ~ends
-    holds = not has_line(rules, theirs | their_share & below_ends)
-    wins = has_line(rules, mine | empty & ~their_share)
+    holds = not _has_line(rules, theirs | their_share & below_ends)
+    wins = _has_line(rules, mine | empty & ~their_share)
     never_played = count(board & (board & ~below_ends) << 1)
     score = win_score(rules, cells - never_played) if wins else 0
     return score if holds & ((is_odd == 0) | (odd_threat != 0)) else _WORST
+
+
+# The loops of bitboards.py are optimised before k is known. With constant rules, these unroll.
+@inline
+def _threats(rules: Rules, mine: Cells, theirs: Cells) -> Cells:
+    """The empty cells that would complete a line of mine."""
+    cells = _along(rules, mine, 1)[0] | _along(rules, mine, rules.rows)[0]
+    cells |= _along(rules, mine, rules.rows + 1)[0] | _along(rules, mine, rules.rows + 2)[0]
+    return cells & rules.board & ~(mine | theirs)
+
+
+@inline
+def _has_line(rules: Rules, stones: Cells) -> bool:
+    cells = _along(rules, stones, 1)[1] | _along(rules, stones, rules.rows)[1]
+    cells |= _along(rules, stones, rules.rows + 1)[1] | _along(rules, stones, rules.rows + 2)[1]
+    return cells & stones != 0
+
+
+@inline
+def _along(rules: Rules, stones: Cells, step: int) -> tuple[Cells, Cells]:
+    """The cells that have the rest of a line around them, and those that have it all behind."""
+    around = behind = stones | -1
+    for distance in range(1, rules.k):
+        behind &= stones << step * distance
+        around = around & stones >> step * (rules.k - distance) | behind
+    return around, behind
 
 
 @intrinsic(prefer_literal=True)

@@ -18,7 +18,7 @@ from inarow.support.jit import inline, kernel
 
 SMALL_CELLS, SMALL_FREE_CELLS = 30, 16  # such a board is solved from its first move
 TINY_CELLS = 25  # such a board does not repay a compilation of its own
-MOST_NODES = 10**12
+QUICK_NODES = 100_000
 USUAL_NODES = 400_000_000  # on a board of one word, where they take about half a minute
 # A table that fits the processor's own cache is faster, unless the search is long.
 CACHED_TABLE_BITS, LARGE_TABLE_BITS = 17, 22
@@ -33,6 +33,14 @@ def solves_positions(rules: Rules) -> bool:
 def solves_games(rules: Rules) -> bool:
     """Whether every position is solved in a moment, so that whole games can be played perfectly."""
     return rules == CONNECT_FOUR or (solves_positions(rules) and rules.cells <= SMALL_CELLS)
+
+
+def quick_stones(rules: Rules) -> int:
+    """From this many stones on, most positions of random play take under `QUICK_NODES`.
+
+    Measured: longer lines are rarer, so fewer searches end early.
+    """
+    return 0 if solves_games(rules) else max(0, rules.cells - (30 if rules.k <= 4 else 22))
 
 
 def usual_nodes(rules: Rules) -> int:
@@ -72,6 +80,11 @@ class Solver:
         table = self.tables[bits]
         _score_each(self.compiled, table, book, positions, exact, self.nodes, or_none, scores)
         return scores
+
+
+def quick_solver(rules: Rules) -> Solver:
+    """For many positions, of which the hard ones of a large board may be left out."""
+    return Solver(rules, usual_nodes(rules) if solves_games(rules) else QUICK_NODES)
 
 
 @kernel

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from inarow.game.rules import CONNECT_FOUR, Rules, rules_of
+from inarow.game.rules import CONNECT_FOUR, Rules, name_of, rules_of
 from inarow.players.base import check_opening
 from inarow.players.classic import check_depth
 from inarow.players.factory import make_player
 from inarow.players.registry import check_sims, parse_player
+from inarow.search.solver import solves_games
 from inarow.settings.memory import check_memory
 from inarow.settings.schema import Settings, Strict
 from inarow.support.errors import InputError
@@ -80,7 +81,9 @@ def check_board_limits(settings: Settings) -> None:
 
 
 def _check_player(rules: Rules, name: str) -> None:
-    options = parse_player(name).options
+    kind, options = parse_player(name)
+    if kind == "perfect" and not options["nodes"] and not solves_games(rules):
+        raise InputError(f"{name_of(rules)} is too large to solve from the first move")
     if "model" in options:  # which may have to be fetched
         check_sims(rules, options.get("sims", 0))
     else:

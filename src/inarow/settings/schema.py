@@ -230,7 +230,7 @@ class EvaluationSettings(Strict):
     exam_sims: Annotated[int, Field(ge=2, le=100_000)] = 600
     """Simulations a move on the exam's test split, and against `perfect`."""
     perfect_games: Annotated[int, Field(ge=1, le=10_000)] = 50
-    """Games against `perfect`, moving first from the empty board."""
+    """Games against `perfect`, moving first from the empty board, if that can be solved."""
     seed: Seed = 0
     """Seeds the openings and the players."""
 
@@ -282,7 +282,7 @@ class PromotionSettings(Strict):
     floor_games: MatchGames = 400
     """Games in each of those matches."""
     most_mistakes: Share = 0.2
-    """The highest mistake rate, alone and with search, on boards that have a solver."""
+    """The highest mistake rate, alone and with search, on boards that have an exam."""
     exam_positions: Annotated[int, Field(ge=10, le=10_000)] = 50
     """Positions in each group of that exam, which is made afresh for every model."""
     most_seconds: Positive = 1.0

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from inarow.evaluation.arena import Match, checked_choices
 from inarow.evaluation.exam import SPLITS, Exam, read_exam, write_exam
-from inarow.evaluation.exam_making import make_exam
+from inarow.evaluation.exam_making import has_exam, make_exam
 from inarow.evaluation.scoring import model_player, play_matches
 from inarow.game.rules import Rules, rules_of
 from inarow.network.model import FindModel
 from inarow.players.base import Player
 from inarow.players.factory import make_player
-from inarow.search.solver import has_solver
 from inarow.settings.schema import Settings
 from inarow.support.code import fingerprint
 from inarow.support.files import cache_folder, drafting
@@ -58,7 +57,7 @@ Objective = ExamObjective | MatchObjective
 
 def objective_of(settings: Settings, split: str, find: FindModel, runner: Runner) -> Objective:
     rules, sims = rules_of(settings.game), settings.sweep.sims
-    if not has_solver(rules):
+    if not has_exam(rules):
         opponent, given = make_player(rules, settings.sweep.opponent, find), settings.evaluation
         seed = given.seed + SPLITS.index(split)
         return MatchObjective(rules, sims, opponent, given.games, given.opening_plies, seed)

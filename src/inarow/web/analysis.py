@@ -18,7 +18,7 @@ from inarow.players.net import net_player
 from inarow.players.registry import SIMS
 from inarow.search.minimax import moves_tried
 from inarow.search.puct import SearchSettings, search
-from inarow.search.solver import has_solver
+from inarow.search.solver import QUICK_NODES, Solver, quick_stones, solves_games, solves_positions
 from inarow.search.tree import new_cache
 from inarow.support.errors import InputError
 
@@ -42,8 +42,12 @@ def analyze(board: Board, load: LoadModel | None) -> Json:
             best = move_name(rules, int(_ask(net_player(model, SIMS), position).moves[0]))
         except InputError as error:
             problem = str(error)
-    if has_solver(rules) and not board.is_over:
+    if solves_games(rules) and not board.is_over:
         columns["verdict"] = _ask(make_player(rules, "perfect:exact=false"), position).scores[0]
+    elif (
+        solves_positions(rules) and not board.is_over and len(board.actions) >= quick_stones(rules)
+    ):
+        columns["verdict"] = Solver(rules, 10 * QUICK_NODES).move_scores(position, exact=False)[0]
     rows = [
         {"move": move_name(rules, move)} | {key: _plain(row[move]) for key, row in columns.items()}
         for move in board.legal_actions()
@@ -56,7 +60,7 @@ def review(board: Board, load: LoadModel | None) -> Json:
     rules, problem = board.rules, None
     if not board.is_over:
         raise InputError("only a finished game can be reviewed")
-    if has_solver(rules):
+    if solves_games(rules):
         return _review(board, make_player(rules, "perfect"), exact=True)
     if load:
         try:

@@ -16,7 +16,7 @@ from inarow.game.board import SIDES, Board, move_name
 from inarow.game.notation import format_moves
 from inarow.game.rules import GAMES, name_of, rules_of
 from inarow.players.casual import Seat, ask, house_player
-from inarow.search.solver import has_solver
+from inarow.search.solver import solves_games
 from inarow.support.errors import InputError
 from inarow.support.jit import is_compiling
 from inarow.web.analysis import Json, analyze, review
@@ -103,7 +103,7 @@ def board_view(menu: Menu) -> Json:
         "rows": rules.rows,
         "columns": rules.columns,
         "gravity": rules.gravity,
-        "solved": has_solver(rules),
+        "solved": solves_games(rules),
         "sides": SIDES,
         "moveNames": [move_name(rules, move) for move in range(rules.moves)],
         "housePlayer": house_player(rules),

@@ -98,6 +98,8 @@ function note(board, position, columns) {
     columns.length ? `For ${board.sides[position.turn]}.` : "",
     ...columns.map((column) => column.note),
     board.networks.length ? "" : "No network has been trained for this board yet.",
-    board.solved ? "" : "This board is too large to solve exactly.",
+    board.solved || columns.some(({ key }) => key === "verdict")
+      ? ""
+      : "With this many empty cells, the board is too large to solve exactly.",
   ].join(" ");
 }
