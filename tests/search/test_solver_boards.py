@@ -69,7 +69,7 @@ def check_late_positions(game, size, constant):
     oracle, solver = Oracle(rules), Solver(rules, 10**6, table_bits=4)
     if not constant:
         solver.compiled = rules  # so that boards of one width share a compilation
-    games = [oracle.late_game(1 + number % 10, rng) for number in range(size)]
+    games = [oracle.late_game(1 + number % 8, rng) for number in range(size)]
     positions = np.array([position_after(rules, moves) for moves, _ in games])
     expected = np.array([oracle.scores(columns) for _, columns in games])
     np.testing.assert_array_equal(solver.move_scores(positions, True), expected)

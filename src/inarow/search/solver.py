@@ -19,7 +19,7 @@ from inarow.support.jit import inline, kernel
 SMALL_CELLS, SMALL_FREE_CELLS = 30, 16  # such a board is solved from its first move
 TINY_CELLS = 25  # such a board does not repay a compilation of its own
 QUICK_NODES = 100_000
-USUAL_NODES = 400_000_000  # on a board of one word, where they take about half a minute
+USUAL_NODES = 200_000_000  # on a board of one word, where they take under a minute
 # A table that fits the processor's own cache is faster, unless the search is long.
 CACHED_TABLE_BITS, LARGE_TABLE_BITS = 17, 22
 SHORT_SEARCH_CELLS, SHORT_SEARCH_NODES = 30, 1_000_000
@@ -40,12 +40,15 @@ def quick_stones(rules: Rules) -> int:
 
     Measured: longer lines are rarer, so fewer searches end early.
     """
-    return 0 if solves_games(rules) else max(0, rules.cells - (30 if rules.k <= 4 else 22))
+    empty = min(30 if rules.k <= 4 else 22, rules.cells // 2)
+    return 0 if solves_games(rules) else rules.cells - empty
 
 
 def usual_nodes(rules: Rules) -> int:
     """The effort after which a position is given up. A node of a wide board takes longer."""
-    return 250 * USUAL_NODES if rules == CONNECT_FOUR else USUAL_NODES // rules.words**2
+    if rules == CONNECT_FOUR:
+        return 500 * USUAL_NODES  # enough for the empty board without the book
+    return USUAL_NODES // max(1, rules.words**2 // 2)
 
 
 class Solver:
