@@ -119,5 +119,5 @@ def test_a_position_that_is_given_up_spoils_no_other():
 
 
 def test_whole_games_are_solved_on_connect_four_and_small_boards():
-    games = ["connect4", "6x5k4", "4x4k4_free", "7x6k5", "9x7k4", "5x4k4_free"]
+    games = ["connect4", "6x5k4", "4x4k4_free", "6x5k5", "9x7k4", "5x4k4_free"]
     assert [solves_games(rules_of(game)) for game in games] == [True] * 3 + [False] * 3

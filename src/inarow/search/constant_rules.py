@@ -34,7 +34,7 @@ def _unbox(_: _Board, __: Any, unboxer: Any) -> Any:
 class _FieldTypes(AttributeTemplate):
     key = _Board
 
-    def generic_resolve(self, board: _Board, field: str) -> Any:
+    def generic_resolve(self, board: _Board, field: str) -> Any:  # type: ignore[override]
         return typeof(getattr(rules_of(board.name), field))
 
 

@@ -16,8 +16,7 @@ from inarow.search.constant_rules import ConstantRules
 from inarow.search.proof import prove
 from inarow.support.jit import inline, kernel
 
-SMALL_CELLS, SMALL_FREE_CELLS = 30, 16  # such a board is solved from its first move
-TINY_CELLS = 25  # such a board does not repay a compilation of its own
+SMALL_CELLS, SMALL_FREE_CELLS = 25, 16  # such a board does not repay a compilation of its own
 QUICK_NODES = 100_000
 USUAL_NODES = 200_000_000  # on a board of one word, where they take under a minute
 # A table that fits the processor's own cache is faster, unless the search is long.
@@ -32,7 +31,9 @@ def solves_positions(rules: Rules) -> bool:
 
 def solves_games(rules: Rules) -> bool:
     """Whether every position is solved in a moment, so that whole games can be played perfectly."""
-    return rules == CONNECT_FOUR or (solves_positions(rules) and rules.cells <= SMALL_CELLS)
+    # Measured: past 25 cells, more columns or longer lines make openings too slow.
+    most_cells = 30 if rules.columns <= 7 and rules.k <= 4 else SMALL_CELLS
+    return rules == CONNECT_FOUR or (solves_positions(rules) and rules.cells <= most_cells)
 
 
 def quick_stones(rules: Rules) -> int:
@@ -56,7 +57,7 @@ class Solver:
 
     def __init__(self, rules: Rules, nodes: int, book: bool = True, table_bits: int = 0) -> None:
         self.rules, self.nodes, self.has_book = rules, nodes, book and rules == CONNECT_FOUR
-        self.compiled = rules if rules.cells <= TINY_CELLS else ConstantRules(rules)
+        self.compiled = rules if rules.cells <= SMALL_CELLS else ConstantRules(rules)
         self.table_bits = table_bits
         self.tables: dict[int, Table] = {}
 
