@@ -39,12 +39,8 @@ KINDS = {
     "heuristic": Kind("heuristic.HeuristicPlayer"),
     "minimax": Kind("classic.MinimaxPlayer", depth=Option(4, _DEPTHS), ms=_MS),
     "mcts": Kind("classic.MctsPlayer", sims=Option(1000, range(1, MOST_SIMS + 1)), ms=_MS),
-    "perfect": Kind("classic.PerfectPlayer", exact=Option(True), book=Option(True)),
-    "net": Kind("net.named_net", model=_MODEL, sims=Option(SIMS, range(MOST_SIMS + 1)), ms=_MS),
-    "minimax": Kind("classic.MinimaxPlayer", depth=Option(4, _DEPTHS)),
-    "mcts": Kind("classic.MctsPlayer", sims=Option(1000, range(1, MOST_SIMS + 1))),
     "perfect": Kind("classic.PerfectPlayer", exact=Option(True), book=Option(True), nodes=_NODES),
-    "net": Kind("net.named_net", model=_MODEL, sims=Option(SIMS, range(MOST_SIMS + 1))),
+    "net": Kind("net.named_net", model=_MODEL, sims=Option(SIMS, range(MOST_SIMS + 1)), ms=_MS),
     "lookahead": Kind("lookahead.LookaheadPlayer", model=_MODEL, depth=Option(2, _DEPTHS)),
     "engine": Kind(
         "engine.EnginePlayer", command=Option(""), nodes=Option(0, range(1, 10**9)), ms=_MS
