@@ -23,9 +23,10 @@ from inarow.game.positions import (
     stones_of,
     symmetric_keys,
 )
-from inarow.game.rules import Rules, name_of
+from inarow.game.rules import CONNECT_FOUR, Rules, name_of
 from inarow.search.solver import (
     QUICK_NODES,
+    SMALL_CELLS,
     quick_solver,
     quick_stones,
     solves_games,
@@ -92,7 +93,7 @@ def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runne
         number = PHASES.index(phase)
         rng = np.random.default_rng([seed, SPLITS.index(split), number])
         wanted = dict.fromkeys(DIFFICULTIES[: len(PHASES) - number], per_group)
-        batches = MOST_BATCHES if solves_games(rules) else MOST_BATCHES // 3
+        batches = _most_batches(rules, phase)
         for batch in islice(_candidates(rules, split, stones, per_group, rng), batches):
             plies = solve_all(f"rate {split} {phase}", partial(_plies_left, rules), batch.positions)
             for step, difficulty in enumerate(wanted):
@@ -105,6 +106,13 @@ def make_exam(rules: Rules, split: str, per_group: int, seed: int, runner: Runne
     exam = join_rows(chain(*chosen.values()))
     outcomes = solve_all(f"solve {split}", partial(_outcomes, rules), exam.positions)
     return exam._replace(outcomes=outcomes).take(~np.isnan(outcomes).all(axis=1))
+
+
+def _most_batches(rules: Rules, phase: str) -> int:
+    """A rare group is not worth many batches where they are slow, as openings are with no book."""
+    if rules == CONNECT_FOUR or rules.cells <= SMALL_CELLS:
+        return MOST_BATCHES
+    return 2 if phase == PHASES[0] else 10
 
 
 def _third(rules: Rules) -> int:
