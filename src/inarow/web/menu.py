@@ -14,6 +14,7 @@ from inarow.players.base import Player
 from inarow.players.casual import Seat, has_champion, quick_depths
 from inarow.players.factory import make_player
 from inarow.players.registry import KINDS, parse_player
+from inarow.search.solver import solves_games
 from inarow.support.errors import InputError
 from inarow.support.project import project_root
 
@@ -107,6 +108,8 @@ def project_models() -> dict[Path, Card]:
 def _built_in(rules: Rules) -> Iterator[tuple[str, str]]:
     """The name and label of each player in the registry that needs nothing but this board."""
     for kind in KINDS:
+        if kind == "perfect" and not solves_games(rules):
+            continue  # it would refuse the first move
         if kind == "minimax":
             yield from ((f"{kind}:depth={n}", f"Minimax, depth {n}") for n in quick_depths(rules))
             continue
