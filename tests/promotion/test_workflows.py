@@ -136,5 +136,8 @@ def test_a_users_own_project_installs_and_gates(led_project, models, run_steps, 
         assert project.promote(models[name], *["--new-line"] * bool(status)).status == 0
         outcome = run_steps(base, "gate", "gate", PROPOSED=project.commit(), **runner)
         assert (outcome.status, why in outcome.out) == (status, True)
+    shutil.copy(ROOT / "params.yaml", base.folder)  # with its presets
+    shutil.rmtree(base.champion.parent)  # whose weights are no real ones
+    base.commit()
     for workflow, job in [("learning", "learning"), ("mirror", "mirror"), ("challenge", "train")]:
         assert run_steps(base, workflow, job, PRESET="smoke", **runner).status == 0
