@@ -61,15 +61,32 @@ def test_what_the_user_sets_wins_over_a_preset(preset, change, generations, seed
 
 def test_only_counts_that_the_user_left_alone_are_scaled_to_the_board():
     told, change = [], {"training": {"generations": 24}, "methods": {"self_play": {"games": 5000}}}
-    methods = settings_of(merged(shipped(game="gomoku"), change), tell=told.append).methods
+    methods = settings_of(merged(shipped(game="15x15k7_free"), change), tell=told.append).methods
     assert [(one.generations, one.games) for one in methods.values()] == [
         (24, 934),
         (24, 934),
         (24, 5000),
     ]
     assert "methods.versus_minimax has games 934" in told[1]
-    as_written = settings_of(shipped(game="gomoku", scale_to_board=False))
+    as_written = settings_of(shipped(game="15x15k7_free", scale_to_board=False))
     assert as_written.methods == settings_of(shipped()).methods
+
+
+@pytest.mark.parametrize(
+    ("game", "changes", "network", "layers", "batch_size"),
+    [
+        ("connect4", {}, None, [192, 128, 128], 2048),
+        ("9x7k4", {}, None, [192, 128, 128], 1366),
+        ("gomoku", {}, "windows", [64, 32], 256),
+        ("gomoku", {"layers": [8], "batch_size": 999}, "windows", [8], 999),
+        ("gomoku", {"network": "dense"}, "dense", [192, 128, 128], 382),
+        ("gomoku", {"architecture": "mine:build"}, None, [192, 128, 128], 382),
+        ("connect4", {"network": "windows"}, "windows", [64, 32], 256),
+    ],
+)
+def test_a_board_gets_its_network_and_that_its_sizes(game, changes, network, layers, batch_size):
+    method = settings_of(merged(shipped(game=game), {"training": changes})).methods["self_play"]
+    assert (method.network, method.layers, method.batch_size) == (network, layers, batch_size)
 
 
 def test_a_method_that_only_the_preset_has_is_refused(tmp_path):

@@ -25,7 +25,7 @@ from inarow.data.runs import History, Run, dataset_folder
 from inarow.game.positions import Floats, to_boards
 from inarow.game.rules import Rules, name_of
 from inarow.players.base import Player
-from inarow.settings.boards import check_board_limits
+from inarow.settings.boards import DECIDE_SIZES, check_board_limits
 from inarow.settings.params import describe_problem, merged, read_yaml, settings_of
 from inarow.settings.schema import NO_PRESET, Settings
 from inarow.support.errors import InputError
@@ -139,13 +139,16 @@ def _checked(
 ) -> Settings:
     """A new project's settings, sized for the board, and then the changes as they are written."""
     shipped = read_yaml(bundled("params.yaml"))
-    base = settings_of(shipped | {"game": name_of(rules), "preset": preset})
-    if method not in list(base.methods):
-        raise InputError(f"method is {method!r}, but must be one of {', '.join(base.methods)}")
-    needed = base.model_dump(include={"game": True, "minimax_games": True, "methods": {method}})
-    needed |= {"seeds": [seed], "evaluation": {"opponents": []}}
-    given = {"methods": {method: changes}, "minimax_games": games}
+    if method not in list(methods := shipped["methods"]):
+        raise InputError(f"method is {method!r}, but must be one of {', '.join(methods)}")
+    first = {key: value for key, value in changes.items() if key in DECIDE_SIZES}
+    later = {key: value for key, value in changes.items() if key not in first}
+    chosen = {"game": name_of(rules), "preset": preset, "methods": {method: first}}
+    given = {"methods": {method: later}, "minimax_games": games}
     try:
+        base = settings_of(merged(shipped, chosen))
+        needed = base.model_dump(include={"game": True, "minimax_games": True, "methods": {method}})
+        needed |= {"seeds": [seed], "evaluation": {"opponents": []}}
         settings = Settings.model_validate(merged(needed, given))
         # The players are made already, within their limits, and some only seem to have names.
         alone = settings.methods[method].model_copy(update={"teacher": None, "opponent": None})

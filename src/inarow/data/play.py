@@ -45,7 +45,7 @@ def play_games(
     rows, positions = np.arange(size), empty_boards(size, rules)
     for ply in range(games.moves.shape[1]):
         seeds = draw_seeds(rng, len(rows))
-        moves = random_moves(rules, positions, seeds, True)
+        moves = random_moves(rules, positions, seeds, ply > 0 or not exploration.open_anywhere)
         ours = ply >= openings[rows]
         stopped = np.zeros(len(rows), np.bool_)
         if opponent and (theirs := ours & ((rows + ply) % 2 == 1)).any():

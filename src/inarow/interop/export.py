@@ -49,9 +49,9 @@ def export_model(model: Path, out: Path) -> list[Path]:
             drafts = Path(name)
             (drafts / GRAPH).write_bytes(graph)
             (drafts / CARD).write_bytes((model / CARD).read_bytes())
-            if _is_built_in(card):
+            if _is_dense(card):
                 _save_keras(rules, model, drafts / KERAS)
-            else:  # building the network would run code that a model names
+            else:  # no Keras file could be loaded without the network's code
                 (drafts / WEIGHTS).write_bytes(read_checked(model, WEIGHTS))
             (drafts / README).write_text(model_card(rules, model), encoding="utf-8")
             _move_in(drafts, out)
@@ -60,8 +60,9 @@ def export_model(model: Path, out: Path) -> list[Path]:
     return [out / name for name in FILES if (out / name).exists()]
 
 
-def _is_built_in(card: Card) -> bool:
-    return "layers" in card.settings and not card.settings.get("architecture")
+def _is_dense(card: Card) -> bool:
+    is_built_in = "layers" in card.settings and not card.settings.get("architecture")
+    return is_built_in and not card.is_windows
 
 
 def _check_replaceable(out: Path) -> None:
@@ -114,7 +115,7 @@ def model_card(rules: Rules, folder: Path) -> str:
     return environment.get_template("card.md").render(
         rules=rules,
         card=model.card,
-        built_in=_is_built_in(model.card),
+        dense=_is_dense(model.card),
         feature_count=features.feature_count(rules),
         games=_games(rules),
         opening_plies=_opening_plies(rules),

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
 from inarow.network.features import BoardNetwork
-from inarow.search.puct import Evaluate
+from inarow.search.puct import Evaluate, Rounds
 from inarow.support.errors import InputError
 from inarow.support.files import hash_of_files, write_whole
 from inarow.support.project import bundled
@@ -60,6 +60,10 @@ class Card(BaseModel):
         """What identifies the model as a player."""
         return self.files[TABLE if TABLE in self.files else GRAPH]
 
+    @property
+    def is_windows(self) -> bool:
+        return self.settings.get("network") == "windows"
+
 
 class _Method(Protocol):
     learner: Any
@@ -90,12 +94,17 @@ class Model:
         if self.card.game != name_of(rules):
             raise InputError(f"the model in {folder} plays {self.card.game}, not {name_of(rules)}")
         self.table: TableModel | None = None
+        self.rounds: Rounds | None = None
         if modules := study_modules(self.card):
             learner, content = self.card.settings.get("learner"), read_checked(folder, TABLE)
             self.table = table = import_module(modules[0]).load_table(rules, learner, content)
             self._evaluate: Evaluate = table.evaluate
+            return
+        graph = read_checked(folder, GRAPH)
+        if self.card.is_windows and (network := _window_network(rules, graph)):
+            self._evaluate, self.rounds = network.evaluate, network.rounds
         else:
-            self._evaluate = BoardNetwork(rules, read_checked(folder, GRAPH)).evaluate
+            self._evaluate = BoardNetwork(rules, graph).evaluate
 
     def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
         """Move logits and values, for the mover."""
@@ -107,6 +116,12 @@ class Model:
         if not (np.isfinite(logits).all() and np.isfinite(values).all()):
             raise InputError(f"the {self.card.method} model is broken: it answers NaN")
         return logits, values
+
+
+def _window_network(rules: Rules, graph: bytes) -> Any:
+    from inarow.network.windows import WindowNetwork, weights_in  # late, as it needs onnx
+
+    return (weights := weights_in(rules, graph)) and WindowNetwork(rules, weights)
 
 
 def write_card(card: Card, folder: Path, names: list[str]) -> None:

@@ -10,7 +10,7 @@ from inarow.game.rules import Rules
 from inarow.network.model import Model
 from inarow.players.base import Choices, Player, choose_best, softmax
 from inarow.players.registry import check_sims
-from inarow.search.puct import Evaluate, RootStats, SearchSettings, search
+from inarow.search.puct import Evaluate, RootStats, Rounds, SearchSettings, search
 from inarow.search.tree import EvaluationCache, new_cache
 
 
@@ -23,7 +23,12 @@ def net_player(model: Model, sims: int) -> Player:
         return PolicyPlayer(model.rules, model.evaluate)
     if model.table:
         return model.table.player(sims)
-    return SearchPlayer(model.rules, model.evaluate, SearchSettings(sims))
+    settings = search_settings(model, sims)
+    return SearchPlayer(model.rules, model.evaluate, settings, rounds=model.rounds)
+
+
+def search_settings(model: Model, sims: int) -> SearchSettings:
+    return SearchSettings(sims, fours=model.card.is_windows)
 
 
 @dataclass(frozen=True)
@@ -53,13 +58,14 @@ class SearchPlayer:
     # sets its own. A stored model answers and teaches with these, whatever it was trained with.
     prior_weight: float = 0.5
     mean_weight: float = 8.0
+    rounds: Rounds | None = None  # saves time, and never changes a result
 
     def __post_init__(self) -> None:
         check_sims(self.rules, self.settings.sims)
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:
         cache = self.cache or new_cache(self.rules, 0)
-        found = search(self.rules, self.settings, self.evaluate, cache, positions)
+        found = search(self.rules, self.settings, self.evaluate, cache, positions, self.rounds)
         legal = legal_moves(self.rules, positions)
         choices = choose_best(np.where(legal, _scores(found), np.nan), seeds)
         values = found.means[np.arange(len(positions)), choices.moves]

@@ -17,9 +17,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.bitboards import cell_of, playable, winning_moves
+from inarow.game.bitboards import cell_of, move_of, playable, winning_moves
 from inarow.game.positions import Floats, Positions, stones_of
 from inarow.game.rules import Rules
+from inarow.search.fours import MOST_FOURS, winning_four
 from inarow.search.tree import (
     EDGE,
     NONE,
@@ -42,6 +43,8 @@ from inarow.support.jit import inline
 
 # From positions to the logits of their moves, and their values.
 Evaluate = Callable[[Positions], tuple[Floats, Floats]]
+# Is called as `run_round` is. A compiled network can run several, with its own answers in between.
+Rounds = Callable[..., int]
 
 SLOTS = 256  # enough for fast matrix products, few enough to stay in the processor's cache
 MOST_EDGES = 7 * 2**20  # in all slots together
@@ -65,6 +68,7 @@ class SearchSettings(NamedTuple):
     c_puct: float = 1.5
     fpu_reduction: float = 0.1  # first-play urgency: an untried move is this much below its node
     temperature: float = 1.5  # flattens the network's policy
+    fours: bool = False  # without gravity, a leaf is won if continuous fours win it
 
 
 class RootStats(NamedTuple):
@@ -86,6 +90,7 @@ class Batch(NamedTuple):
     waiting: NDArray[np.int64]  # (slots,) the numbers of those slots; at first, of all
     ready: NDArray[np.int64]  # (slots,) the numbers of the ready slots
     started: NDArray[np.int64]  # (1,) how many positions have been given a slot
+    stack: Positions | None  # room for `winning_four`; with None, that is not even compiled
 
 
 def search(
@@ -94,6 +99,7 @@ def search(
     evaluate: Evaluate,
     cache: EvaluationCache,
     positions: Positions,
+    rounds: Rounds | None = None,
 ) -> RootStats:
     shape = (len(positions), rules.moves)
     stats = RootStats(
@@ -102,14 +108,15 @@ def search(
         np.full(shape, -1, np.float32),
         np.ones(shape, np.bool_),
     )
-    batch = _new_batch(rules, settings.sims, positions)
+    batch = _new_batch(rules, settings.sims, settings.fours, positions)
     logits, values = np.empty((0, rules.moves), np.float32), np.empty(0, np.float32)
-    while waiting := _round(rules, settings, batch, cache, positions, logits, values, stats):
+    rounds = rounds or run_round
+    while waiting := rounds(rules, settings, batch, cache, positions, logits, values, stats):
         logits, values = evaluate(batch.leaves[:waiting])
     return stats
 
 
-def _new_batch(rules: Rules, sims: int, positions: Positions) -> Batch:
+def _new_batch(rules: Rules, sims: int, fours: bool, positions: Positions) -> Batch:
     size = max(1, min(SLOTS, len(positions), MOST_EDGES // (sims * rules.moves)))
     return Batch(
         np.full(size, NONE, SLOT),
@@ -121,11 +128,12 @@ def _new_batch(rules: Rules, sims: int, positions: Positions) -> Batch:
         np.arange(size),
         np.empty(size, np.int64),
         np.zeros(1, np.int64),
+        np.empty((MOST_FOURS, 3), positions.dtype) if fours and not rules.gravity else None,
     )
 
 
 @inline
-def _round(
+def run_round(
     rules: Rules,
     settings: SearchSettings,
     batch: Batch,
@@ -163,6 +171,7 @@ def _round(
                 back_up(tree, slot.depth)
             if _next_leaf(rules, settings, batch.started, tree, slot, positions, stats):
                 slot.key = prefetch_key(rules, cache, tree, slot.leaf)
+                _prove_by_fours(rules, tree, slot, batch.stack, stats)
                 batch.ready[ready] = i
                 ready += 1
         answers = 0
@@ -194,6 +203,25 @@ def _next_leaf(
         else:
             _simulate(rules, settings, tree, slot)
     return True
+
+
+@inline
+def _prove_by_fours(
+    rules: Rules, tree: Tree, slot: Record, stack: Positions | None, stats: RootStats
+) -> None:
+    """If they win the slot's leaf, that needs no network, and the slot is left with none."""
+    if stack is None:
+        return
+    leaf = tree.nodes[slot.leaf]
+    own, other = stones_at(leaf)
+    cell = winning_four(rules, own, other, stack)
+    if cell:
+        if slot.leaf == ROOT:
+            move = move_of(rules, cell)
+            stats.priors[slot.position, move] = stats.means[slot.position, move] = 1
+            slot.position = NONE
+        leaf.proven, leaf.mean, slot.leaf = True, 1, NONE
+        back_up(tree, slot.depth)
 
 
 @inline

@@ -1,5 +1,6 @@
 """Fitting the settings, which are sized for Connect Four, to another board and its limits."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -10,8 +11,9 @@ from inarow.players.classic import check_depth
 from inarow.players.factory import make_player
 from inarow.players.registry import check_sims, parse_player
 from inarow.search.solver import solves_games
+from inarow.search.windows import MOST_K, check_windows
 from inarow.settings.memory import check_memory
-from inarow.settings.schema import Settings, Strict
+from inarow.settings.schema import MINIMAX, Settings, Strict, TrainingSettings
 from inarow.support.errors import InputError
 
 Section = TypeVar("Section", bound=Strict)
@@ -21,40 +23,84 @@ TRAINING = {"generations": (1, 8), "games": (1, 200), "batch_size": (1, 256), "m
 MINIMAX_GAMES = {"games": (3, 200)}
 EVALUATION = {"games": (1.5, 20), "verdict_games": (1, 100)}
 
+DECIDE_SIZES = ("learner", "architecture", "network", "dataset", "teacher", "opponent")
+MOST_DENSE_CELLS = {False: 49, True: 80}  # without gravity, and with
+# The window network costs and needs about the same on any board. So its counts have fixed factors,
+# and its other values replace the defaults.
+WINDOW_COUNTS = {
+    "games": (0.12, 100),
+    "steps": (0.375, 20),
+    "batch_size": (0.125, 256),
+    "memory": (0.02, 1000),
+}
+WITH_ANOTHER = {"games": (0.05, 100)}  # player, which is the slower of the two
+WINDOW_VALUES = {
+    "layers": [64, 32],
+    "prior_weight": 1.0,
+    "mean_weight": 16.0,
+    "learning_rate": 0.025,
+}
+LARGE_FREE_BOARD = {"opening_plies": 8, "open_anywhere": True, "random_moves": 0.0}
+
+
+def network_for(rules: Rules, training: TrainingSettings) -> str | None:
+    """The built-in network that the method trains, if any."""
+    if training.learner != "network" or training.architecture:
+        return None
+    is_large = rules.cells > MOST_DENSE_CELLS[rules.gravity] and rules.k <= MOST_K
+    return training.network or ("windows" if is_large else "dense")
+
 
 def scaled_to_board(
     settings: Settings, is_the_users: Callable[..., bool], tell: Callable[[str], object]
 ) -> Settings:
     """A smaller board has less to learn, and on a larger one every game costs more.
 
-    `is_the_users` takes the path to a count, and says whether that must stay as it is.
+    `is_the_users` takes the path to a setting, and says whether that must stay as it is.
     """
-    ratio = rules_of(settings.game).cells / CONNECT_FOUR.cells
+    rules = rules_of(settings.game)
+    ratio = rules.cells / CONNECT_FOUR.cells
     share = min(ratio, 1 / ratio)
-    if share == 1 or not settings.scale_to_board:
-        return settings
 
-    def scaled(section: Section, counts: dict, *path: str) -> Section:
-        changes = {}
-        for name, (power, least) in counts.items():
+    def by_share(counts: dict) -> dict:
+        return {name: (share**power, least) for name, (power, least) in counts.items() if share < 1}
+
+    def scaled(section: Section, counts: dict, values: dict, *path: str) -> Section:
+        defaults = type(section)()
+        suited = {k: v for k, v in values.items() if getattr(section, k) == getattr(defaults, k)}
+        for name, (factor, least) in counts.items():
             given = getattr(section, name)
-            even = 2 * round(given * share**power / 2)  # as a match's games must be
-            if max(even, least) < given and not is_the_users(*path, name):
-                changes[name] = max(even, least)
-        if changes:
-            listed = ", ".join(f"{name} {count:,}" for name, count in changes.items())
-            tell(f"Scaled to {settings.game}, {'.'.join(path)} has {listed}.")
+            even = 2 * round(given * factor / 2)  # as a match's games must be
+            if max(even, least) < given:
+                suited[name] = max(even, least)
+        changes = {name: value for name, value in suited.items() if not is_the_users(*path, name)}
+        if not changes or not settings.scale_to_board:
+            return section
+        listed = ", ".join(f"{name} {_shown(value)}" for name, value in changes.items())
+        tell(f"Scaled to {settings.game}, {'.'.join(path)} has {listed}.")
         return section.model_copy(update=changes)
 
+    def method(name: str, training: TrainingSettings) -> TrainingSettings:
+        if network_for(rules, training) != "windows":
+            return scaled(training, by_share(TRAINING), {}, "methods", name)
+        if not training.network:
+            tell(f"On {settings.game}, methods.{name} trains the window network.")
+        values = WINDOW_VALUES | ({} if rules.gravity else LARGE_FREE_BOARD)
+        training = training.model_copy(update={"network": "windows"})
+        counts = WINDOW_COUNTS | (WITH_ANOTHER if training.opponent or training.teacher else {})
+        return scaled(training, counts, values, "methods", name)
+
+    matches = by_share(EVALUATION) if ratio > 1 else {}
     sections = {
-        "methods": {
-            name: scaled(training, TRAINING, "methods", name)
-            for name, training in settings.methods.items()
-        },
-        "minimax_games": scaled(settings.minimax_games, MINIMAX_GAMES, "minimax_games"),
-        "evaluation": scaled(settings.evaluation, EVALUATION if ratio > 1 else {}, "evaluation"),
+        "methods": {name: method(name, training) for name, training in settings.methods.items()},
+        MINIMAX: scaled(settings.minimax_games, by_share(MINIMAX_GAMES), {}, MINIMAX),
+        "evaluation": scaled(settings.evaluation, matches, {}, "evaluation"),
     }
     return settings.model_copy(update=sections)
+
+
+def _shown(value: Any) -> str:
+    return f"{value:,}" if type(value) is int else json.dumps(value)
 
 
 def check_board_limits(settings: Settings) -> None:
@@ -69,6 +115,8 @@ def check_board_limits(settings: Settings) -> None:
             raise InputError(f"params.yaml: {key}: {error}") from error
 
     for name, training in settings.methods.items():
+        is_windows = network_for(rules, training) == "windows"
+        check(f"methods.{name}.network", lambda rules, _: check_windows(rules), is_windows)
         check(f"methods.{name}", check_sims, training.sims)
         check(f"methods.{name}", _check_player, training.teacher, training.opponent)
         check(

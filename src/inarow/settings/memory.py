@@ -33,11 +33,15 @@ def training_bytes(
         positions = training.memory
     is_ours = training.learner == "network" and not (training.architecture or training.init_from)
     widths = [feature_count(rules), *training.layers, output_count(rules)] if is_ours else []
+    activations = sum(widths)
+    if is_ours and training.network == "windows":
+        widths = [2 * training.channels, *training.layers, training.channels]
+        activations = sum(widths) + 3 * rules.cells * training.channels
     return {
         "memory": min(training.memory, positions) * _position_bytes(rules),
         "games": COPIES_OF_GAMES * games * rules.cells * (rules.moves + 4),
         "layers": PER_WEIGHT * sum(inputs * outputs for inputs, outputs in pairwise(widths)),
-        "batch_size": PER_ACTIVATION * training.batch_size * sum(widths),
+        "batch_size": PER_ACTIVATION * training.batch_size * activations,
     }
 
 

@@ -20,7 +20,10 @@ from inarow.support.errors import redact
 NO_PRESET = "default"
 MINIMAX = "minimax_games"
 SEARCHING = {"exploration", "prior_weight", "mean_weight"}
+SHAPE = ("network", "channels", "layers")  # which a model hands down to those that start from it
 FITTING = {
+    "network",
+    "channels",
     "layers",
     "steps",
     "batch_size",
@@ -86,6 +89,8 @@ class ExplorationSettings(Strict):
 
     opening_plies: Annotated[int, Field(ge=0, le=36)] = 18
     """A game starts with between none and this many random moves."""
+    open_anywhere: bool = False
+    """Whether the first of them may be on any cell of a large board, or only near the middle."""
     random_moves: Share = 0.02
     """The share of later moves that are random."""
     sampled_moves: Share = 0.3
@@ -119,7 +124,7 @@ class TrainingSettings(ExplorationSettings):
     opponent: PlayerName | None = None
     """A player that takes the other side. Only `target: winner` imitates its moves."""
     init_from: str | None = None
-    """A model folder, `champion` or an MLflow URI to start from. Its `layers` are kept."""
+    """A model folder, `champion` or an MLflow URI to start from. Its network is kept."""
 
     generations: Annotated[int, Field(ge=1, le=100_000)] = 64
     """Rounds of playing and fitting."""
@@ -149,6 +154,10 @@ class TrainingSettings(ExplorationSettings):
 
     architecture: Annotated[str, AfterValidator(_import_path)] | None = None
     """[Your own Keras network](methods.md#your-own-network), as `module:function`."""
+    network: Literal["dense", "windows"] | None = None
+    """Which [built-in network](boards.md#networks) learns. If empty, the board decides."""
+    channels: Annotated[int, Field(ge=1, le=256)] = 32
+    """The numbers that the window network has for each cell."""
     layers: Annotated[
         list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=32)
     ] = Field(default=[192, 128, 128])
@@ -180,7 +189,9 @@ class TrainingSettings(ExplorationSettings):
             (self.teacher, {"sims"}),
             (self.teacher or not self.sims or self.learner != "network", SEARCHING),
             (self.target == "winner" or is_table or is_published, {"hindsight"}),
-            (self.init_from, {"layers"}),
+            (self.init_from, set(SHAPE)),
+            (self.architecture or self.learner != "network", {"network", "channels"}),
+            (self.network != "windows", {"channels"}),
             (is_table, FITTING | {"target"}),
             (is_published, FITTING - {"layers", "steps", "learning_rate"}),
             (is_published, {"target", "window", "memory"}),
@@ -202,6 +213,8 @@ class TrainingSettings(ExplorationSettings):
             raise ValueError("a table has no architecture, and needs sims above 0")
         if self.learner.startswith("line_") and self.architecture:
             raise ValueError("a line network has no architecture, only layers")
+        if self.network and (self.architecture or self.learner != "network"):
+            raise ValueError("`network` names a built-in one, so no architecture or other learner")
         if self.reinforcement and self.learner not in PUBLISHED_LINES:
             raise ValueError("only the learners line_n1 to line_n5b take reinforcement")
         return self

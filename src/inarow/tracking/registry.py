@@ -27,6 +27,7 @@ REQUIREMENTS = (
     "mlflow",
     "numba",
     "numpy",
+    "onnx",
     "onnxruntime",
     "pandas",
     "platformdirs",

@@ -159,7 +159,9 @@ class Fitter:
     def _losses(self, inputs: Any, policies: Any, values: Any, training: bool = False) -> Any:
         """The total, policy and value loss. The last two are cross-entropies."""
         logits, value = self._network.heads(inputs, training)
-        policy_loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(policies, logits))
+        has_policy = tf.reduce_max(tf.sign(policies), axis=1)
+        entropies = tf.nn.softmax_cross_entropy_with_logits(policies, logits)
+        policy_loss = tf.reduce_mean(has_policy * entropies)
         # tanh(x) = 2 sigmoid(2x) - 1, so the value is read as a chance.
         value_loss = tf.reduce_mean(
             tf.nn.sigmoid_cross_entropy_with_logits((1 + values) / 2, 2 * value)

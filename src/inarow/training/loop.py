@@ -25,7 +25,7 @@ from inarow.network import features
 from inarow.network.model import CARD, Card, FindModel, Model, Parent, find_model, read_card
 from inarow.players.factory import make_player
 from inarow.players.net import net_player
-from inarow.settings.schema import TrainingSettings
+from inarow.settings.schema import SHAPE, TrainingSettings
 from inarow.support.errors import InputError
 from inarow.support.files import drafting, write_whole
 from inarow.support.jobs import CPU_CLOCK, Job, Runner, progress_bar, run_in_threads
@@ -106,12 +106,11 @@ def train(
 
 
 def check_resumable(run: Run, settings: TrainingSettings) -> None:
-    """Its layers may be a parent's, so only the other settings must be the same."""
+    """Its network may be a parent's, so only the other settings must be the same."""
     if (run.untrained_model / CARD).exists():
         earlier = TrainingSettings(**read_card(run.untrained_model).settings)
-        if settings != earlier.model_copy(
-            update={"layers": settings.layers} if settings.init_from else {}
-        ):
+        shape = settings.model_dump(include=set(SHAPE) if settings.init_from else set())
+        if settings != earlier.model_copy(update=shape):
             raise InputError(
                 f"{run.folder} holds a training with other settings: choose another folder"
             )
@@ -281,12 +280,14 @@ def _continuing(settings: TrainingSettings, parent: Card) -> TrainingSettings:
     if not parent.settings:
         raise InputError(f"{settings.init_from} was trained outside inarow, so it can only play")
     # The architecture is never taken from the card, or a downloaded model could name code to run.
+    defaults = TrainingSettings.model_fields
     for key in ("learner", "architecture"):
-        theirs = parent.settings.get(key, TrainingSettings.model_fields[key].default)
+        theirs = parent.settings.get(key, defaults[key].default)
         if theirs != getattr(settings, key):
             wanted = json.dumps(theirs)
             raise InputError(f"to start from {settings.init_from}, set {key} to {wanted}")
-    return settings.model_copy(update={"layers": parent.settings["layers"]})
+    shape = {key: parent.settings.get(key, defaults[key].default) for key in SHAPE}
+    return settings.model_copy(update=shape)
 
 
 def _strength(rules: Rules, model: Path) -> float:

@@ -1,4 +1,4 @@
-"""The networks that can be trained: inarow's own, and any that a user writes in Keras."""
+"""The networks that can be trained: inarow's own two, and any that a user writes in Keras."""
 
 from typing import Any, Protocol
 
@@ -16,6 +16,7 @@ from inarow.settings.schema import TrainingSettings
 from inarow.support.code import load_plugin
 from inarow.support.errors import InputError
 from inarow.training.examples import Examples
+from inarow.training.window_network import FittedWindows
 
 
 class Fittable(Protocol):
@@ -43,7 +44,8 @@ class Network(Fittable, Protocol):
 
 def make_network(rules: Rules, settings: TrainingSettings, seed: int) -> Network:
     if not settings.architecture:
-        return BuiltInNetwork(rules, settings, seed)
+        kind = FittedWindows if settings.network == "windows" else DenseNetwork
+        return kind(rules, settings, seed)
     build = load_plugin(settings.architecture)
     # Keras numbers unnamed layers across models, and writes their names into the weights file.
     keras.utils.clear_session(free_memory=False)
@@ -55,7 +57,7 @@ def make_network(rules: Rules, settings: TrainingSettings, seed: int) -> Network
         raise InputError(f"the architecture {settings.architecture} fails: {problem}") from error
 
 
-class BuiltInNetwork:
+class DenseNetwork:
     """Sees the features of network/features.py, and values positions for the first player."""
 
     def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:

@@ -50,7 +50,8 @@ class Source(Protocol):
 def searcher(rules: Rules, settings: TrainingSettings, evaluate: Evaluate) -> Player:
     if settings.sims == 0:
         return PolicyPlayer(rules, evaluate)
-    search = SearchSettings(settings.sims, settings.exploration, temperature=1.0)
+    fours = settings.network == "windows"
+    search = SearchSettings(settings.sims, settings.exploration, temperature=1.0, fours=fours)
     memory = new_cache(rules, CACHE_BITS)
     return SearchPlayer(
         rules, evaluate, search, memory, settings.prior_weight, settings.mean_weight

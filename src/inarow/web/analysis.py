@@ -14,10 +14,10 @@ from inarow.network.model import Model
 from inarow.players.base import Choices, Player
 from inarow.players.casual import ask
 from inarow.players.factory import make_player
-from inarow.players.net import net_player
+from inarow.players.net import net_player, search_settings
 from inarow.players.registry import SIMS
 from inarow.search.minimax import moves_tried
-from inarow.search.puct import SearchSettings, search
+from inarow.search.puct import search
 from inarow.search.solver import QUICK_NODES, Solver, quick_stones, solves_games, solves_positions
 from inarow.search.tree import new_cache
 from inarow.support.errors import InputError
@@ -124,7 +124,9 @@ def _ask(player: Player, positions: Positions) -> Choices:
 def _search_values(model: Model, position: Positions) -> Floats:
     """The mean outcome below each move, or NaN if the search never looked at it."""
     rules = model.rules
-    found = search(rules, SearchSettings(SIMS), model.evaluate, new_cache(rules, 0), position)
+    found = search(
+        rules, search_settings(model, SIMS), model.evaluate, new_cache(rules, 0), position
+    )
     wins_at_once = found.means == 1  # which needs no visit
     return np.where((found.visits > 0) | wins_at_once, found.means, np.nan)[0]
 
