@@ -10,7 +10,7 @@ import inarow
 from inarow.data.runs import Run
 from inarow.game.rules import rules_of
 from inarow.interop.export import export_model
-from inarow.network.model import GRAPH, WEIGHTS, Model, read_card
+from inarow.network.model import GRAPH, WEIGHTS, Model, read_card, write_card
 from inarow.promotion.candidate import Candidate
 from inarow.settings.schema import TrainingSettings
 from inarow.support.errors import InputError
@@ -79,10 +79,14 @@ def test_an_export_can_be_trained_on(model, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_dense_model_of_a_large_board_stays_dense():
-    dense = inarow.train("five_in_a_row", network="dense", **TINY).model
-    child = inarow.train(init_from=dense, **TINY)
-    assert (child.settings["network"], child.settings["layers"]) == ("dense", [16])
+def test_a_dense_model_from_before_there_was_a_choice_stays_dense(tmp_path):
+    dense = inarow.train("five_in_a_row", network="dense", **TINY).save(tmp_path / "dense")
+    card = read_card(dense)
+    for key in ("network", "channels", "open_anywhere"):
+        del card.settings[key]
+    write_card(card, dense, [GRAPH, WEIGHTS])
+    child = inarow.train(init_from=dense, **TINY | {"layers": [8]}).model.card
+    assert (child.is_windows, child.settings["layers"]) == (False, [16])
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ MINIMAX_GAMES = {"games": (3, 200)}
 EVALUATION = {"games": (1.5, 20), "verdict_games": (1, 100)}
 
 DECIDE_SIZES = ("learner", "architecture", "network", "dataset", "teacher", "opponent")
-MOST_DENSE_CELLS = {False: 49, True: 80}  # without gravity, and with
+MOST_DENSE_CELLS = {False: 36, True: 80}  # without gravity, and with
 # The window network costs and needs about the same on any board. So its counts have fixed factors,
 # and its other values replace the defaults.
 WINDOW_COUNTS = {
