@@ -54,7 +54,8 @@ def test_keras_numba_and_onnx_agree(game, shape):
     network, positions = network_of(rules, *shape), positions_of(rules)
     check_graph(rules, graph := network.graph())
     logits, values = BoardNetwork(rules, graph).evaluate(positions)
-    assert values.std() > 0.005 and (logits[~legal_moves(rules, positions)] == FAR).all()
+    assert values.std() > 10 * TOLERANCE["atol"]
+    assert (logits[~legal_moves(rules, positions)] == FAR).all()
 
     scores, value = network.heads(cell_list(rules, coding_of(rules), positions), False)
     stored = WindowNetwork(rules, weights_in(rules, graph)).evaluate(positions)
