@@ -3,7 +3,8 @@
     from inarow_pipelines.retrain import retrain
 
     if __name__ == "__main__":  # each run's process imports this script again
-        retrain.serve(cron="0 3 * * 1")
+        if __name__ == "__main__":
+            retrain.serve(cron="0 3 * * 1")
 
 It works in a temporary folder, so a new champion is all that it changes in the project.
 """

@@ -77,3 +77,15 @@ def test_a_cached_kernel_sees_an_edit_to_its_callee_in_another_file(package):
     for answer in ("1", "2"):
         (package / "callee.py").write_text(CALLEE.format(answer))
         assert output_of("from inarow.caller import ask; print(ask())", package) == answer
+
+
+def test_a_cached_kernel_outlives_a_type_that_another_version_passed_it(package):
+    (package / "callee.py").write_text(CALLEE.replace("answer()", "answer(given)").format(1))
+    (package / "gone.py").write_text(
+        "import collections, inarow.support.jit\nPair = collections.namedtuple('Pair', 'a b')"
+    )
+    script = "from inarow.callee import answer; {}"
+    with_the_type = script.format("from inarow.gone import Pair; print(answer(Pair(1, 2)))")
+    assert output_of(with_the_type, package) == "1"
+    (package / "gone.py").unlink()
+    assert output_of(script.format("print(answer(0))"), package) == "1"

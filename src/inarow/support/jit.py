@@ -1,5 +1,6 @@
 """Compiling with Numba: the GIL released, and machine code cached safely on disk."""
 
+import hashlib
 import logging
 from collections.abc import Callable
 from functools import cache
@@ -10,7 +11,7 @@ import numba
 from numba.core import caching, event
 
 from inarow.support.code import fingerprint
-from inarow.support.files import cache_root
+from inarow.support.files import cache_root, key_of
 
 # Numba's integers mix freely with Python's and NumPy's, which a type checker cannot follow.
 Kernel = Callable[..., Any]
@@ -47,7 +48,14 @@ def _compile(function: Kernel, **options: Any) -> Kernel:
 @cache
 def _cache_folder(module: str) -> str:
     # Numba watches a kernel's own file only, and would run stale code after an edit to a callee.
-    return str(cache_root() / "kernels" / fingerprint(module)[:16])
+    return str(cache_root() / "kernels" / key_of(fingerprint(module), _hash_of_all_kernels()))
+
+
+@cache
+def _hash_of_all_kernels() -> str:
+    """A kernel's cache also names its callers' types, and cannot be read where one is missing."""
+    sources = (file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return hashlib.sha256(b"".join(text for text in sources if b"support.jit" in text)).hexdigest()
 
 
 class _AnyCopy(caching.UserProvidedCacheLocator):
