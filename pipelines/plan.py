@@ -36,7 +36,7 @@ from inarow_pipelines.runtime.outputs import (
 )
 from inarow_pipelines.runtime.stage import READY, Plan, make_plan
 
-OLD_STAGES = "this dvc.yaml is from inarow 0.1: rename it, and run `inarow init` for the new one"
+OLD_STAGES = "this dvc.yaml is from inarow 0.1: rename it and .dvcignore, then run `inarow init`"
 
 
 def plan() -> None:

@@ -21,21 +21,13 @@ from platformdirs import user_cache_path
 from ruamel.yaml import YAML
 
 from inarow import QUIET
+from inarow.support.project import TEMPLATES
 
 ROOT = Path(__file__).parents[2]
 NO_WORK = ("plan", "publish")  # these only plan, copy or look for work
 TRAINING = {"generations": 12, "games": 500, "steps": 20, "sims": 8, "layers": [32]}
 EVALUATION = {"opponents": ["basic"], "games": 4, "sims": 4, "exam_sims": 4, "perfect_games": 1}
 SWEEP = {"cpu_seconds": 0.7, "space": {"window": {"low": 0.2, "high": 0.9}}}
-FILES = (
-    "dvc.yaml",
-    "params.yaml",
-    ".gitignore",
-    ".dvcignore",
-    ".dvc/config",
-    ".dvc/.gitignore",
-    "pipelines/curves.json",
-)
 
 
 class Project:
@@ -54,7 +46,7 @@ class Project:
         }
 
     def create(self):
-        for name in FILES:
+        for name in TEMPLATES:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, self.folder / name)
         self.edit("preset: default", "preset: smoke")

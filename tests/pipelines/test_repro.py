@@ -9,6 +9,7 @@ from itertools import combinations
 
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
 from inarow.support.jit import COMPILING
 
@@ -176,6 +177,22 @@ def test_a_second_run_does_nothing(project):
     runs = len(project.mlflow_runs())
     assert project.repro() == set()
     assert len(project.mlflow_runs()) == runs
+
+
+def test_an_experiment_deletes_no_file_of_the_users_and_dvc_stores_all_of_ours(project):
+    stages = YAML().load(project.folder / "dvc.lock")["stages"].values()
+    folders = [out for stage in stages for out in stage.get("outs", []) if "nfiles" in out]
+    mine = []
+    for out in folders:
+        folder = project.folder / out["path"]
+        assert sum(file.is_file() for file in folder.rglob("*")) == out["nfiles"]
+        if not out["path"].startswith(".plan"):
+            mine.append(folder / "thesis.png")
+            mine[-1].write_text("mine")
+    failed = project.run("dvc", "exp", "run", status=255)
+    for file in mine:
+        file.unlink()
+    assert "data/exam/thesis.png" in failed.stderr
 
 
 def test_a_misspelt_param_stops_the_first_stage(project):
