@@ -49,15 +49,15 @@ def sweep(
     )
     size, tracker = workers or fitting, Tracker(settings.game)
     with tasks(max(size, worker_count())) as runner, reaching_mlflow():
-        crew = Workers(size, runner)
+        pool = Workers(size, runner)
         validation = objective_of(settings, SPLITS[0], locate_model, runner)
         runs = SweepRuns(tracker, study.name, study.params(), validation.measure)
         try:
-            _search(study, trials or 0, validation, crew, runs)
+            _search(study, trials or 0, validation, pool, runs)
             result: Findings | Confirmation = study.findings()
             if apply:
                 test = objective_of(settings, SPLITS[1], locate_model, runner)
-                result = confirm(study, test, partial(_train_all, crew))
+                result = confirm(study, test, partial(_train_all, pool))
                 runs.log_confirmation(result.model_dump())
                 if result.confirmed:
                     apply_changes(project_root() / PARAMS, study.method, result.changes)
@@ -65,13 +65,13 @@ def sweep(
             runs.fail(error)
             raise
         finally:
-            crew.stop()
+            pool.stop()
     summarize(str(result), shown=False)
     return result
 
 
 def _search(
-    study: Sweep, total: int, validation: Objective, crew: Workers, runs: SweepRuns
+    study: Sweep, total: int, validation: Objective, pool: Workers, runs: SweepRuns
 ) -> None:
     store = study.store
 
@@ -91,14 +91,14 @@ def _search(
         with store.alone():
             runs.open()
         with progress_bar("sweep", total, "trials", len(store.finished())) as bar:
-            crew.repeat(step)
+            pool.repeat(step)
     with store.alone():
         runs.log_trials(store.finished(), study.changes)
         runs.finish(store.study, study.changes(study.best()), study.folder / study.name / "plots")
 
 
 def _train_all(
-    crew: Workers, trainings: Sequence[TrialTraining], keep: Callable[[int, Outcome], None]
+    pool: Workers, trainings: Sequence[TrialTraining], keep: Callable[[int, Outcome], None]
 ) -> None:
     waiting = deque(enumerate(trainings))
 
@@ -117,4 +117,4 @@ def _train_all(
 
     with progress_bar("at full size", len(trainings), "trainings") as bar:
         while waiting:
-            crew.repeat(step)
+            pool.repeat(step)

@@ -64,6 +64,8 @@ class Workers:
         for process in multiprocessing.active_children():
             if process not in self._others:
                 process.kill()
+        for pool in list(self._pools.values()):
+            pool.shutdown(cancel_futures=True)  # or Python would warn of its locks at exit
 
     def _train(self, number: int, name: str, training: TrialTraining) -> Outcome:
         work = training if cluster_address() else partial(self._run_here, number, training)

@@ -27,7 +27,7 @@ THREE, TWO = 100, 10
 SHORTLIST = 6
 UNSEEN = -WIN  # the score of a move that is not on it
 
-Heat = np.ndarray | None  # room to rate each cell, by its bit; None if all moves are tried
+Ratings = np.ndarray | None  # room to rate each cell, by its bit; None if all moves are tried
 
 
 def moves_tried(rules: Rules) -> int:
@@ -41,9 +41,9 @@ def move_scores(rules: Rules, positions: Positions, depth: int) -> Floats:
     stack = np.empty(depth, [*sets, ("alpha", np.int64), ("beta", np.int64)])
     # For each ply, sets of cells in the order in which to try them. The best first prunes more.
     order = np.tile(np.resize(graded_cells(rules), SHORTLIST), (depth, 1))
-    heat = np.empty(64 * rules.words, np.int64) if moves_tried(rules) < rules.moves else None
+    ratings = np.empty(64 * rules.words, np.int64) if moves_tried(rules) < rules.moves else None
     scores = np.full((len(positions), rules.moves), np.nan, np.float32)
-    _score_each(rules, line_cells(rules), order, heat, stack, positions, scores)
+    _score_each(rules, line_cells(rules), order, ratings, stack, positions, scores)
     return scores
 
 
@@ -52,7 +52,7 @@ def _score_each(
     rules: Rules,
     lines: CellSets,
     order: CellSets,
-    heat: Heat,
+    ratings: Ratings,
     stack: NDArray,
     positions: Positions,
     scores: Floats,
@@ -60,9 +60,9 @@ def _score_each(
     for i in range(len(positions)):
         own, other = stones_of(positions, i)
         cells = tried = playable(rules, own, other)
-        if heat is not None:
+        if ratings is not None:
             urgent = winning_moves(rules, own, other) or safe_moves(rules, own, other) or cells
-            tried = _shortlist(lines, heat, own, other, urgent, order[0])
+            tried = _shortlist(lines, ratings, own, other, urgent, order[0])
         for move in range(rules.moves):
             cell = cell_of(rules, cells, move)
             if cell & ~tried:
@@ -70,7 +70,7 @@ def _score_each(
             elif cell and has_line(rules, own | cell):
                 scores[i, move] = WIN - 1
             elif cell:
-                scores[i, move] = -_negamax(rules, lines, order, heat, stack, other, own | cell)
+                scores[i, move] = -_negamax(rules, lines, order, ratings, stack, other, own | cell)
 
 
 @inline
@@ -87,28 +87,28 @@ def pattern_score(rules: Rules, lines: CellSets, own: Cells, other: Cells) -> in
 
 @inline
 def _shortlist(
-    lines: CellSets, heat: np.ndarray, own: Cells, other: Cells, cells: Cells, best: CellSets
+    lines: CellSets, ratings: np.ndarray, own: Cells, other: Cells, cells: Cells, best: CellSets
 ) -> Cells:
     """Those of the `cells` whose open lines hold most stones, which it also lists in `best`."""
-    for bit in range(len(heat)):
-        heat[bit] = 0
+    for bit in range(len(ratings)):
+        ratings[bit] = 0
     taken = own | other
     for i in range(len(lines)):
         # On an empty board every line counts, which favours the middle.
         if not taken or (own & lines[i] == 0) != (other & lines[i] == 0):
             weight, rest = 8 ** count(taken & lines[i]), cells & lines[i]
             while rest:
-                heat[index_of(lowest(rest))] += weight
+                ratings[index_of(lowest(rest))] += weight
                 rest &= rest - 1
     left = cells
     for place in range(len(best)):
-        hottest, most, rest = left, -1, left
+        top, most, rest = left, -1, left
         while rest:
-            if heat[index_of(lowest(rest))] > most:
-                hottest, most = lowest(rest), heat[index_of(lowest(rest))]
+            if ratings[index_of(lowest(rest))] > most:
+                top, most = lowest(rest), ratings[index_of(lowest(rest))]
             rest &= rest - 1
-        best[place] = hottest
-        left ^= hottest
+        best[place] = top
+        left ^= top
     return cells ^ left
 
 
@@ -117,7 +117,7 @@ def _negamax(
     rules: Rules,
     lines: CellSets,
     order: CellSets,
-    heat: Heat,
+    ratings: Ratings,
     stack: NDArray,
     own: Cells,
     other: Cells,
@@ -137,9 +137,9 @@ def _negamax(
         else:
             untried = safe_moves(rules, own, other) if plies_left > 1 else cells
             score = (ply + 2) - WIN  # stands only if no move is safe
-            if heat is not None:
+            if ratings is not None:
                 best = order[ply, : SHORTLIST if plies_left > 1 else 1]
-                untried = _shortlist(lines, heat, own, other, untried, best)
+                untried = _shortlist(lines, ratings, own, other, untried, best)
         if untried:
             frame = stack[ply]
             frame.own, frame.other, frame.untried = own, other, untried
