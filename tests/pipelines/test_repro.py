@@ -286,5 +286,7 @@ def test_one_param_switches_the_board(new_project, game, has_exam):
     project.run("dvc", "plots", "show")
     player = f"net:model=models:/inarow-{game}@self_play"
     project.run("inarow", "analyze", "b2", "--game", game, "--player", player)
-    refused = project.run("inarow", "analyze", "--player", "net:model=models/self_play", status=2)
+    command = "inarow", "analyze", "--player", "net:model=models/self_play"
+    project.run(*command)  # on the model's own board
+    refused = project.run(*command, "--game", "connect4", status=2)
     assert f"plays {game}, not connect4" in refused.stderr
