@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import colorama
 from dvc.exceptions import DvcException
 from dvc.repo import Repo
 from filelock import FileLock, Timeout
@@ -24,6 +25,9 @@ from inarow.support.project import project_root
 UNFINISHED = ".unfinished"
 DELIVERED = "delivered.json"  # in a resume folder: the MD5 of each output file
 FILES_NAMED = 10
+
+# Importing DVC has wrapped sys.stderr, and TensorFlow's logging would then close a notebook's own.
+colorama.deinit()
 
 
 @contextmanager

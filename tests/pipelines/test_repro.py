@@ -205,7 +205,10 @@ def test_a_misspelt_param_stops_the_first_stage(project):
 
 
 @pytest.mark.slow
-def test_a_temporary_experiment_retrains_one_method_and_logs_to_the_project(project):
+def test_a_temporary_experiment_retrains_one_method_and_logs_to_the_project(new_project):
+    project = new_project()  # DVC cannot copy one whose path has a `%`
+    project.repro()
+    project.commit()
     change, before = "methods.versus_minimax.opponent=basic", project.finished_runs()
     done = project.run("dvc", "exp", "run", "--temp", "--name", "trial", "-S", change)
     assert re.findall(r"Running stage 'train@(.+)'", done.stdout) == ["versus_minimax"]

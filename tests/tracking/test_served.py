@@ -1,6 +1,7 @@
 """The champion, registered in a real MLflow store and served by `mlflow models serve`."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -151,11 +152,12 @@ def test_mlflow_serves_it(project):
 
 @pytest.mark.slow
 def test_it_is_served_from_its_own_requirements_without_inarow(project, stored, tmp_path):
+    uv = shutil.which("uv") or Path(__file__).parents[2] / ".uv/bin/uv"
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
     python = tmp_path / "env/bin/python"
     for command in (
-        ["uv", "venv", "--python", sys.executable, "env"],
-        ["uv", "pip", "install", "--python", python, "-r", stored / "requirements.txt"],
+        [uv, "venv", "--python", sys.executable, "env"],
+        [uv, "pip", "install", "--python", python, "-r", stored / "requirements.txt"],
         [python, "-c", "import importlib.util as u; assert not u.find_spec('inarow')"],
     ):
         subprocess.run(command, cwd=tmp_path, env=environment, check=True)
