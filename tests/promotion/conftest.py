@@ -21,7 +21,6 @@ from ruamel.yaml import YAML
 from inarow.cli.main import main
 from inarow.network.model import read_card
 from inarow.promotion import gate
-from inarow_pipelines.promote import promote
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "champion/connect4"
@@ -55,6 +54,8 @@ class Project:
 
     def promote(self, *words):
         out, err, status = io.StringIO(), io.StringIO(), 0
+        from inarow_pipelines.promote import promote  # at the top, it would close pytest's capture
+
         # The flow's function alone, since a Prefect server for each project would take seconds.
         plain = patch("inarow_pipelines.promote.promote", promote.fn)
         with chdir(self.folder), redirect_stdout(out), redirect_stderr(err), plain:
