@@ -56,11 +56,13 @@ stages:
         - runs/${key}
 
   evaluate:
-    desc: Measure every model, and compare the methods at equal CPU time.
+    desc: Measure every model, and compare the methods.
     cmd: python -m inarow_pipelines.evaluate
     deps: [.plan/stages/evaluate.json, data/exam, data/minimax_games, data/own_games, runs]
     outs:
       - reports/evaluation.json
+      - reports/checkpoints.csv
+      - reports/differences.csv
       - reports/plots
     metrics:
       - reports/metrics.json: {cache: false}
@@ -75,7 +77,14 @@ stages:
     desc: Add to MLflow the evaluation, and any training that came from DVC's cache.
     cmd: python -m inarow_pipelines.publish
     always_changed: true # DVC cannot watch MLflow
-    deps: [.plan/stages/publish.json, runs, reports/evaluation.json, reports/report.html, reports/figures]
+    deps:
+      - .plan/stages/publish.json
+      - runs
+      - reports/evaluation.json
+      - reports/checkpoints.csv
+      - reports/differences.csv
+      - reports/report.html
+      - reports/figures
 
 plots:
   - Mistakes by CPU time:

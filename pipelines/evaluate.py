@@ -1,11 +1,12 @@
-"""Stage: measure every model, and compare the methods at equal CPU time."""
+"""Stage: measure every model, and compare the methods."""
 
 from pathlib import Path
 
 from inarow.data.runs import Run
 from inarow.evaluation.comparison import compare
 from inarow.evaluation.exam import FOLDER, SPLITS, split_file
-from inarow.evaluation.results import Evaluation, headline_metrics, write_evaluation
+from inarow.evaluation.outputs import headline_metrics, write_evaluation
+from inarow.evaluation.results import Evaluation
 from inarow.game.rules import rules_of
 from inarow.settings.schema import EvaluationSettings
 from inarow.tracking.store import locate_model
@@ -34,7 +35,7 @@ def evaluate(
 
 def _line(evaluation: Evaluation, method: str) -> str:
     figures = headline_metrics(evaluation, method).items()
-    return f"{method}: " + ", ".join(f"{name} {value:g}" for name, value in figures)
+    return f"{method}: " + ", ".join(f"{name} {value}" for name, value in figures)
 
 
 if __name__ == "__main__":

@@ -63,12 +63,13 @@ def plan_stages(settings: Settings) -> dict[str, Plan]:
         return make_plan({"game": game} | parameters, [f"inarow_pipelines.{flow}", *code], **inputs)
 
     games = settings.minimax_games if MINIMAX in datasets else None
+    named = {"preset": settings.preset, "exam": settings.exam}
     plans = {
         MINIMAX: plan_of(MINIMAX, {"settings": games}),
         "own_games": plan_of("own_games", {"files": list(dict.fromkeys(files))}, files=files),
         "exam": plan_of("exam", {"settings": settings.exam}),
-        "report": make_plan({}, ["inarow_pipelines.report"]),
-        "publish": make_plan({"preset": settings.preset, "exam": settings.exam}, []),
+        "report": make_plan(named, ["inarow_pipelines.report"]),
+        "publish": make_plan(named, []),
     }
     played = []  # the code that plays the trained models, where that is not the core's
     for method, training in methods.items():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from inarow.data.runs import Run
 from inarow.evaluation.results import EVALUATION, REPORT, read_evaluation
-from inarow.evaluation.verdict import verdict
+from inarow.evaluation.verdict import verdict_text
 from inarow.settings.schema import ExamSettings
 from inarow.support.errors import run_command
 from inarow.support.jobs import Job
@@ -54,8 +54,7 @@ def _missing(preset: str, exam: ExamSettings, project: Path, aliases: bool) -> l
 
 
 def _verdict(project: Path) -> str:
-    _, headline, evidence = verdict(read_evaluation(project / EVALUATION))
-    return "\n".join([headline, *(f"  {line}" for line in evidence)])
+    return verdict_text(read_evaluation(project / EVALUATION))
 
 
 def main() -> None:

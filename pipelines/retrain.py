@@ -65,7 +65,7 @@ def retrain(
         )
         exam(game, settings.exam, folder)
         evaluate(game, [method], seeds, settings.evaluation, folder, project=folder)
-        report(folder, project=folder)
+        report(folder, folder, settings.preset, settings.exam)
         publish(settings.preset, settings.exam, project=folder, aliases=False)
         evidence = promote(str(model))
     summarize(f"Seed {seeds[0]}.\n\n{summary(evidence)}", shown=False)

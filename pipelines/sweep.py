@@ -10,7 +10,6 @@ from mlflow import MlflowException
 from optuna import Trial
 from pydantic import SecretStr
 
-from inarow.evaluation.exam import SPLITS
 from inarow.settings.params import PARAMS, load_settings
 from inarow.support.jobs import progress_bar, worker_count
 from inarow.support.project import project_root
@@ -50,14 +49,14 @@ def sweep(
     size, tracker = workers or fitting, Tracker(settings.game)
     with tasks(max(size, worker_count())) as runner, reaching_mlflow():
         pool = Workers(size, runner)
-        validation = objective_of(settings, SPLITS[0], locate_model, runner)
+        validation = objective_of(settings, locate_model, runner)
         runs = SweepRuns(tracker, study.name, study.params(), validation.measure)
         try:
             _search(study, trials or 0, validation, pool, runs)
-            result: Findings | Confirmation = study.findings()
+            result: Findings | Confirmation = study.findings(validation.measure)
             if apply:
-                test = objective_of(settings, SPLITS[1], locate_model, runner)
-                result = confirm(study, test, partial(_train_all, pool))
+                fresh = objective_of(settings, locate_model, runner, confirming=True)
+                result = confirm(study, fresh, partial(_train_all, pool))
                 runs.log_confirmation(result.model_dump())
                 if result.confirmed:
                     apply_changes(project_root() / PARAMS, study.method, result.changes)

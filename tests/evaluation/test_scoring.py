@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -6,13 +6,11 @@ import pytest
 
 from inarow.evaluation.arena import Match
 from inarow.evaluation.exam import Exam
-from inarow.evaluation.scoring import ask_player, play_matches, score_exam, score_match
+from inarow.evaluation.scoring import ask_player, score_exam, score_match
 from inarow.game.notation import parse_moves, position_after
 from inarow.game.rules import CONNECT_FOUR, rules_of
 from inarow.players.factory import make_player
 from inarow.support.errors import InputError
-from inarow.support.jobs import run_in_threads
-from inarow.support.tables import join_rows
 
 RULES = CONNECT_FOUR
 FIRST_COLUMN_FULL = np.array([position_after(RULES, parse_moves(RULES, "111111"))])
@@ -71,10 +69,3 @@ def test_a_taken_cell_is_refused():
 @pytest.mark.parametrize("dtype", [np.int8, np.uint64])
 def test_legal_moves_may_be_integers_of_any_size(dtype):
     assert score_exam(RULES, Cheat(always(3, dtype)), EXAM).mistakes == 0
-
-
-def test_the_parts_of_a_match_are_the_whole():
-    whole = Match(RULES, make_player(RULES, "basic"), make_player(RULES, "random"), 20, 2, 0)
-    parts = [replace(whole, part=part) for part in (slice(0, 7), slice(7, 14))]
-    played = play_matches({"whole": [whole], "parts": parts}, run_in_threads, 3)
-    np.testing.assert_equal(tuple(join_rows(played["parts"])), tuple(played["whole"][0]))

@@ -19,6 +19,7 @@ MINE = [
     "runs/self_play/notes/mine.txt",
     "reports/evaluation.json",
     "reports/metrics.json",
+    "reports/checkpoints.csv",
     "reports/plots/mine.csv",
     "reports/report.html",
     "reports/figures/thesis.png",

@@ -33,7 +33,7 @@ def project(new_project, closed_port):
 def test_a_good_run_is_quiet_and_ends_in_a_verdict(project):
     trained = {f"train@{method}" for method in METHODS}
     assert project.stages == {"minimax_games", "own_games", "exam", "evaluate", "report"} | trained
-    assert "At equal CPU time" in project.first_output.stdout
+    assert re.search("At equal CPU time|Of the finished models", project.first_output.stdout)
     chatter = [line for line in project.first_output.stderr.splitlines() if line.strip()]
     assert [line for line in chatter if " left" not in line and COMPILING not in line] == []
 
@@ -52,6 +52,9 @@ def test_every_method_beats_the_untrained_control(project):
 def test_the_report_is_self_contained(project):
     page = (project.folder / "reports/report.html").read_text()
     assert "do not cover seed-to-seed" in page
+    first = project.run("git", "rev-list", "HEAD").stdout.split()[-1]
+    assert page.count(f'title="{first}"') == 1 + len(METHODS)  # the evaluation's, and theirs
+    assert "The preset is <code>smoke</code>" in page
     links = re.findall(r'(?:src|href)="(.{5})', page)
     assert links == ["data:"] * 4
 
@@ -59,6 +62,7 @@ def test_the_report_is_self_contained(project):
 def test_dvc_shows_metrics_and_plots(project):
     shown = json.loads(project.run("dvc", "metrics", "show", "--json").stdout)
     assert list(shown[""]["data"]["reports/metrics.json"]["data"]) == METHODS
+    assert "mistake_rate_search_high" in project.run("dvc", "metrics", "show").stdout
     project.run("dvc", "plots", "show")
     assert "self_play, validation/loss" in (project.folder / "dvc_plots/index.html").read_text()
 
@@ -152,7 +156,7 @@ def test_a_match_appears_under_both_players(project):
     metrics = {run.info.run_name: run.data.metrics for run in project.mlflow_runs()}
     for one, other in combinations(METHODS, 2):
         scores = [
-            metrics[f"evaluation of {a}, seed 1"][f"equal_cpu_score_with_search/against_{b}"]
+            metrics[f"evaluation of {a}, seed 1"][f"score_with_search/against_{b}_with_search"]
             for a, b in ((one, other), (other, one))
         ]
         assert sum(scores) == pytest.approx(1)

@@ -10,9 +10,11 @@ import pytest
 
 from inarow.cli.main import main
 from inarow.evaluation.arena import Pairs
-from inarow.study.measure import estimate, lead_of
-from inarow.study.results import Estimate, Point
-from inarow.study.settings import Terms
+from inarow.network.model import find_model
+from inarow.study.measure import estimate, lead_of, measure
+from inarow.study.results import Estimate, Point, describe
+from inarow.study.settings import Terms, load_study
+from inarow.support.jobs import run_in_turn
 
 STUDY = """
 title: Mine
@@ -96,6 +98,21 @@ def test_an_unknown_study_is_refused_with_the_known_ones(capsys):
     assert "outcome-table" in capsys.readouterr().err
 
 
+def test_a_users_study_names_its_players_and_what_it_counts(tmp_path):
+    (file := tmp_path / "mine.yaml").write_text(
+        "{title: Mine, seeds: [1], methods: {}, match: {games: 20}, figures: [\n"
+        "  {name: One, as_published: random against random},\n"
+        "  {name: Two, best: basic against basic, measure: score}]}"
+    )
+    results = measure(load_study(file), {}, find_model, run_in_turn, tmp_path)
+    text = describe(results)
+    assert "  random against random wins " in text and "  basic against basic score " in text
+    assert "published" not in text and "our best" not in text
+    assert "  our best form      score " in describe(
+        results.model_copy(update={"is_bundled": True})
+    )
+
+
 def test_an_estimate_counts_the_right_games_and_covers_the_seeds():
     moves = np.arange(400, dtype=np.int16).reshape(2, 100, 2, 1)
     outcomes = [np.int8([[1, -1]] * wins + [[0, -1]] * (100 - wins)) for wins in (70, 80)]
@@ -124,5 +141,6 @@ def test_curves_cross_where_their_lines_do():
         300,
         True,
     )
+    assert lead.unfinished == "a"
     lead = lead_of({"a": curve(0.2, 0.1, 0.3), "b": curve(0, 0.4, 0.35)}, "cpu_seconds")
-    assert (lead.ahead, lead.since, lead.is_clear) == ("b", None, False)
+    assert (lead.ahead, lead.since, lead.is_clear, lead.unfinished) == ("b", None, False, None)

@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(given: Namespace) -> None:
     from inarow import api
+    from inarow.evaluation.statistics import interval_text
 
     result = api.match(
         given.a, given.b, given.games, given.seed, given.opening_plies, chosen_game(given)
@@ -29,13 +30,13 @@ def run(given: Namespace) -> None:
     if given.json:
         print(result.model_dump_json())
         return
-    (low, high), (elo_low, elo_high) = result.score_interval, result.elo_interval
+    low, high = result.score_interval
     print(redact(f"{given.a} against {given.b}"))
     print(f"  all games      {_record(result)}")
     print(f"  moving first   {_record(result.as_first)}")
     print(f"  moving second  {_record(result.as_second)}")
     print(f"  score          {result.score:.1%} (95% interval: {low:.1%} to {high:.1%})")
-    print(f"  Elo            {result.elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})")
+    print(f"  Elo            {result.elo:+.0f} ({interval_text(result.elo_interval, '+.0f')})")
 
 
 def _record(record: "Record") -> str:

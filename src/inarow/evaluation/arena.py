@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from inarow.evaluation.statistics import Interval, across_seeds, elo_of, score_interval, within_unit
+from inarow.evaluation.statistics import (
+    Interval,
+    OpenInterval,
+    across_seeds,
+    elo_interval,
+    elo_of,
+    score_interval,
+    within_unit,
+)
 from inarow.game.notation import move_names
 from inarow.game.positions import (
     LOST,
@@ -63,7 +71,7 @@ class MatchResult(Record):
     score: float  # a win is 1 and a draw a half
     score_interval: Interval
     elo: float
-    elo_interval: Interval
+    elo_interval: OpenInterval
     as_first: Record
     as_second: Record
 
@@ -109,7 +117,6 @@ class Match:
     games: int
     opening_plies: int
     seed: int
-    part: slice | None = None  # of the pairs, if other players play the rest
 
     def jobs(self, name: str, pairs_per_job: int) -> list[Job]:
         """Each gives `Pairs`. How the match is cut into jobs does not change its games."""
@@ -121,8 +128,6 @@ class Match:
         rng = np.random.default_rng(self.seed)
         openings = random_openings(self.rules, self.games // 2, self.opening_plies, rng)
         seeds = draw_seeds(rng, self.games).reshape(-1, 2)
-        if self.part:
-            openings, seeds = openings[self.part], seeds[self.part]
         cuts = [slice(i, i + pairs_per_job) for i in range(0, len(openings), pairs_per_job)]
         return [
             Job(name, partial(self._play, openings[cut], seeds[cut]), portable=True) for cut in cuts
@@ -162,7 +167,7 @@ def match_result(*by_seed: Pairs) -> MatchResult:
         score=score,
         score_interval=(low, high),
         elo=elo_of(score, games),
-        elo_interval=(elo_of(low, games), elo_of(high, games)),
+        elo_interval=elo_interval((low, high)),
         as_first=_record(pairs, slice(0, 1)),
         as_second=_record(pairs, slice(1, 2)),
     )

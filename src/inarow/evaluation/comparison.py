@@ -1,13 +1,11 @@
-"""Comparing trained methods: a tournament, duels at equal CPU time, curves and the exam.
+"""Comparing trained methods: a tournament of the finished models, curves and the exam.
 
 Whatever is measured is a list with an entry for each training seed, and `turn` counts those.
 """
 
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import combinations, product
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +13,14 @@ from numpy.typing import NDArray
 from inarow.data.dataset import position_keys, read_dataset
 from inarow.data.runs import Run
 from inarow.evaluation.arena import Match, Pairs, match_result
+from inarow.evaluation.differences import Measured, differences
 from inarow.evaluation.exam import SPLITS, Exam, exam_result, grade, read_exam, split_file
 from inarow.evaluation.results import (
     CURVE_OPPONENT,
     MODES,
+    UNTRAINED,
     Blunder,
     CalibrationBin,
-    Duel,
     Evaluation,
     ExamFindings,
     Meeting,
@@ -39,7 +38,12 @@ from inarow.evaluation.scoring import (
     model_player,
     play_matches,
 )
-from inarow.evaluation.statistics import across_seeds, fit_ratings, percentile_interval
+from inarow.evaluation.statistics import (
+    across_seeds,
+    bounded_above,
+    fit_ratings,
+    percentile_interval,
+)
 from inarow.game.positions import stone_counts, symmetric_keys, to_boards
 from inarow.game.rules import Rules, name_of
 from inarow.network.model import FindModel
@@ -49,13 +53,12 @@ from inarow.players.factory import make_player
 from inarow.search.solver import solves_games
 from inarow.settings.schema import EvaluationSettings
 from inarow.support.jobs import Job, Runner, with_progress
-from inarow.support.tables import join_rows
+from inarow.support.project import git_state
 
 ANCHOR = "random"
-UNTRAINED = "untrained"
+RULE_PLAYER = "basic"
 QUICK_GAMES_FACTOR = 5
 RESAMPLES = 300
-DUEL_PARTS = 10
 BLUNDERS = 4
 BINS = 10
 PERFECT_PAIRS_PER_JOB = 25
@@ -77,13 +80,11 @@ def compare(
         read_exam(rules, exam / split_file(split).name) if exam else None for split in SPLITS
     )
     seeds, shown = [run.seed for run in next(iter(runs.values()))], partial(with_progress, runner)
+    commit = _commit_name(*git_state())
     played = _play_tournament(rules, settings, runs, find, shown("tournament"))
     ratings, elos = _ratings(played)
-    duels = {
-        mode: _play_duels(rules, settings, runs, mode, shown(f"duels at equal CPU time ({mode})"))
-        for mode in MODES
-    }
-    opponent, methods = make_player(rules, CURVE_OPPONENT), {}
+    controls = _play_controls(rules, settings, runs, shown("against the untrained"))
+    opponent, methods, measured = make_player(rules, CURVE_OPPONENT), {}, {}
 
     def curve_match(player: Player, turn: int) -> Match:
         return _match(rules, settings, player, opponent, 2 * settings.games, turn)
@@ -92,7 +93,7 @@ def compare(
         curve = measure_curve(
             rules, own, curve_match, shown(f"{method}'s checkpoints"), validation, settings.sims
         )
-        findings, rates = (
+        findings, wrong = (
             _sit_exam(rules, settings, own, test, datasets, shown(f"{method}'s exam"))
             if test
             else (None, {})
@@ -100,37 +101,39 @@ def compare(
         by_seed = {
             seed: SeedFindings(
                 elo={mode: elos[turn][entrant(method, mode)] for mode in MODES},
-                mistake_rate={mode: rates[mode][turn] for mode in rates},
+                mistake_rate={mode: wrong[mode][turn].mean() for mode in wrong},
                 scores={mode: _scores(played, entrant(method, mode), turn) for mode in MODES},
-                duels={mode: _scores(duels[mode], method, turn) for mode in MODES},
                 curve=[_point(one, validation, slice(turn, turn + 1)) for one in curve],
             )
             for turn, seed in enumerate(seeds)
         }
+        origins = [origin for run in own if (origin := run.history().origin)]
+        commits = (_commit_name(origin.commit, origin.has_changes) for origin in origins)
+        measured[method] = Measured(curve, wrong)
         methods[method] = MethodFindings(
             curve=[_point(one, validation, slice(None)) for one in curve],
             exam=findings,
             games=own[0].history().summary,
             by_seed=by_seed,
+            against_untrained={m: match_result(*controls[entrant(method, m)]) for m in MODES},
+            settings=origins[0].params if origins else {},
+            commits=list(dict.fromkeys(filter(None, commits))),
         )
     return Evaluation(
         game=name_of(rules),
         seeds=seeds,
         settings=settings,
         methods=methods,
-        duels=[
-            Duel(
-                a=a,
-                b=b,
-                mode=mode,
-                cpu_seconds=fmean(map(_budget, runs[a], runs[b])),
-                result=match_result(*duels[mode][a, b]),
-            )
-            for (a, b), mode in product(combinations(runs, 2), MODES)
-        ],
         meetings=[Meeting(a=a, b=b, result=match_result(*by)) for (a, b), by in played.items()],
         ratings=ratings,
+        differences=differences(measured, validation),
+        commit=commit,
     )
+
+
+def _commit_name(commit: str | None, has_changes: bool) -> str | None:
+    """As `git describe --dirty` writes it."""
+    return commit and commit + "-dirty" * has_changes
 
 
 def _match(
@@ -169,25 +172,27 @@ def _play_tournament(
     rules: Rules, settings: EvaluationSettings, runs: Runs, find: FindModel, runner: Runner
 ) -> Played:
     """The final models against the opponents and each other."""
-    opponents = list(dict.fromkeys([ANCHOR, *settings.opponents]))
+    opponents = list(dict.fromkeys([ANCHOR, RULE_PLAYER, *settings.opponents]))
     folders = {method: [run.final_model() for run in own] for method, own in runs.items()}
     folders[UNTRAINED] = [run.untrained_model for run in next(iter(runs.values()))]
     players = {
         entrant(name, mode): [model_player(rules, f, _sims(mode, settings.sims)) for f in by_seed]
         for (name, by_seed), mode in product(folders.items(), MODES)
     }
+    duels = [(entrant(a, m), entrant(b, m)) for a, b in combinations(runs, 2) for m in MODES]
     pairings = [
         *product(players, opponents),
         *(("fixed", name) for name in opponents if "fixed" not in opponents),
         *combinations(reversed(opponents), 2),
-        *((entrant(a, m), entrant(b, m)) for a, b in combinations(runs, 2) for m in MODES),
+        *duels,
     ]
     for name in ("fixed", *opponents):
         players[name] = [make_player(rules, name, find)] * len(folders[UNTRAINED])
     quick, matches = {entrant(name, "alone") for name in folders}, {}
     for a, b in pairings:
-        is_quick = a in quick and b in quick | {"random", "basic", "fixed"}
+        is_quick = a in quick and b in {"random", "basic", "fixed"}
         games = settings.games * (QUICK_GAMES_FACTOR if is_quick else 1)
+        games = settings.verdict_games if (a, b) in duels else games
         matches[f"match {a} against {b}"] = [
             _match(rules, settings, ours, players[b][turn], games, turn)
             for turn, ours in enumerate(players[a])
@@ -195,16 +200,37 @@ def _play_tournament(
     return dict(zip(pairings, play_matches(matches, runner).values(), strict=True))
 
 
+def _play_controls(
+    rules: Rules, settings: EvaluationSettings, runs: Runs, runner: Runner
+) -> dict[str, list[Pairs]]:
+    """Each final model against its own untrained network. The tournament has only one of those."""
+    matches = {}
+    for (method, own), mode in product(runs.items(), MODES):
+        player = partial(model_player, rules, sims=_sims(mode, settings.sims))
+        games = settings.games * (QUICK_GAMES_FACTOR if mode == "alone" else 1)
+        matches[entrant(method, mode)] = [
+            _match(
+                rules, settings, player(run.final_model()), player(run.untrained_model), games, t
+            )
+            for t, run in enumerate(own)
+        ]
+    return play_matches(matches, runner)
+
+
 def _ratings(played: Played) -> tuple[dict[str, Rating], list[dict[str, float]]]:
     """Best first, and each seed's Elo. Intervals come from resampling the distinct pairs."""
     names = list(dict.fromkeys(name for pairing in played for name in pairing))
+    anchor = names.index(ANCHOR)
 
-    def fit(scores: dict[tuple[str, str], NDArray[np.float64]]) -> NDArray[np.float64]:
+    def points_of(scores: dict[tuple[str, str], NDArray[np.float64]]) -> NDArray[np.float64]:
         points = np.zeros((len(names), len(names)))
         for (a, b), score in scores.items():
             points[names.index(a), names.index(b)] = 2 * score.sum()
             points[names.index(b), names.index(a)] = 2 * (1 - score).sum()
-        return fit_ratings(points, names.index(ANCHOR))
+        return points
+
+    def fit(scores: dict[tuple[str, str], NDArray[np.float64]]) -> NDArray[np.float64]:
+        return fit_ratings(points_of(scores), anchor)
 
     distinct = {key: [pairs.without_repeats().scores() for pairs in played[key]] for key in played}
     pooled = {key: np.concatenate(scores) for key, scores in distinct.items()}
@@ -218,48 +244,13 @@ def _ratings(played: Played) -> tuple[dict[str, Rating], list[dict[str, float]]]
     elo = fit(pooled)
     # Fewer games pull a seed's own ratings together, so only their spread is used.
     by_seed += elo - by_seed.mean(axis=0)
-    ratings = {
-        names[i]: Rating(
-            elo=elo[i],
-            interval=across_seeds(percentile_interval(resampled[:, i]), by_seed[:, i].tolist()),
-        )
-        for i in np.argsort(-elo)
-    }
+    points, ratings = points_of(pooled), {}
+    has_low, has_high = bounded_above(points.T, anchor), bounded_above(points, anchor)
+    for i in np.argsort(-elo):
+        low, high = across_seeds(percentile_interval(resampled[:, i]), by_seed[:, i].tolist())
+        interval = low if has_low[i] else None, high if has_high[i] else None
+        ratings[names[i]] = Rating(elo=elo[i], interval=interval)
     return ratings, [dict(zip(names, row, strict=True)) for row in by_seed.tolist()]
-
-
-def _play_duels(
-    rules: Rules, settings: EvaluationSettings, runs: Runs, mode: Mode, runner: Runner
-) -> Played:
-    """Each two methods against each other, at the CPU time that the cheaper one took."""
-    player = cache(partial(model_player, rules, sims=_sims(mode, settings.sims)))
-    games = settings.verdict_games
-    size = -(-games // (2 * DUEL_PARTS))
-    parts = [slice(start, start + size) for start in range(0, games // 2, size)]
-    pairings, matches = list(combinations(runs, 2)), {}
-    for a, b in pairings:
-        for turn, two in enumerate(zip(runs[a], runs[b], strict=True)):
-            models = (map(player, checkpoints_at(run, _budget(*two), len(parts))) for run in two)
-            matches[f"duel {a} against {b} ({mode}), seed {two[0].seed}"] = [
-                replace(_match(rules, settings, ours, theirs, games, turn), part=part)
-                for part, ours, theirs in zip(parts, *models, strict=True)
-            ]
-    whole = map(join_rows, play_matches(matches, runner).values())
-    return {(a, b): [next(whole) for _ in runs[a]] for a, b in pairings}
-
-
-def checkpoints_at(run: Run, cpu_seconds: float, parts: int) -> list[Path]:
-    """A checkpoint for each part of a match, such that their mean CPU time is the one given.
-
-    Hardly ever was one saved at just that time, so the two on either side share the games.
-    """
-    saved = run.saved_generations()
-    place = np.interp(cpu_seconds, [g.cpu_seconds for g in saved], range(len(saved)))
-    return [run.checkpoint(saved[int(place + (i + 0.5) / parts)].number) for i in range(parts)]
-
-
-def _budget(*runs: Run) -> float:
-    return min(run.history().generations[-1].cpu_seconds for run in runs)
 
 
 def _sit_exam(
@@ -269,8 +260,8 @@ def _sit_exam(
     exam: Exam,
     datasets: Path,
     runner: Runner,
-) -> tuple[ExamFindings, dict[Mode, list[float]]]:
-    """A method's final models against perfect play, and each seed's mistake rates."""
+) -> tuple[ExamFindings, dict[Mode, NDArray[np.bool_]]]:
+    """A method's final models against perfect play, and where each seed's was wrong."""
     method, dataset = runs[0].method, runs[0].history().dataset
     players = {
         f"exam {method} ({mode})": [
@@ -291,16 +282,16 @@ def _sit_exam(
         record = match_result(*pairs).as_first
     learnt_from = datasets / dataset if dataset else runs[0].games
     (seen,) = runner([Job(f"scan {method}'s games", partial(_seen, rules, exam, learnt_from))])
-    wrong = exam.losses(choices["search"][0]) > 0
+    wrong = {mode: exam.mistakes(*choices[mode]) for mode in MODES}
     findings = ExamFindings(
         results={mode: exam_result(exam, *choices[mode]) for mode in MODES},
         against_perfect=record,
         seen_share=seen.mean(),
-        unseen=None if seen.all() else grade(wrong[None, ~seen]),
+        unseen=None if seen.all() else grade(wrong["search"][:1, ~seen]),
         calibration=_calibration(choices["alone"][0].values, exam.best()),
         blunders=_blunders(rules, exam, choices["search"][0]),
     )
-    return findings, {m: [exam_result(exam, one).mistake_rate for one in choices[m]] for m in MODES}
+    return findings, wrong
 
 
 def _seen(rules: Rules, exam: Exam, dataset: Path) -> NDArray[np.bool_]:

@@ -47,6 +47,10 @@ class Exam(NamedTuple):
         """0 for a move as good as the best, 1 for a step worse, and 2 from a win to a loss."""
         return self.best() - self.outcomes[np.arange(len(self.positions)), choices.moves]
 
+    def mistakes(self, *by_seed: Choices) -> NDArray[np.bool_]:
+        """Shape (seeds, positions)."""
+        return np.array([self.losses(choices) > 0 for choices in by_seed])
+
 
 class Grade(BaseModel):
     positions: int
@@ -67,7 +71,7 @@ def grade(wrong: NDArray[np.bool_]) -> Grade:
 
 
 def exam_result(exam: Exam, *by_seed: Choices) -> ExamResult:
-    wrong = np.array([exam.losses(choices) > 0 for choices in by_seed])
+    wrong = exam.mistakes(*by_seed)
     names = dict.fromkeys(exam.groups.tolist())
     groups = {name: grade(wrong[:, exam.groups == name]) for name in names}
     return ExamResult(**grade(wrong).model_dump(), groups=groups)

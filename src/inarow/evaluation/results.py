@@ -1,24 +1,26 @@
-"""What an evaluation finds, and its files: for the report, `dvc metrics` and `dvc plots`."""
+"""What an evaluation finds, as reports/evaluation.json holds it."""
 
-import csv
-import json
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field, model_validator
 
-from inarow.data.runs import GamesSummary, History
+from inarow.data.runs import GamesSummary
 from inarow.evaluation.arena import MatchResult, Record
 from inarow.evaluation.exam import ExamResult, Grade
-from inarow.evaluation.statistics import Interval
+from inarow.evaluation.statistics import Interval, OpenInterval
 from inarow.settings.schema import EvaluationSettings
 
 EVALUATION = Path("reports/evaluation.json")
 METRICS = Path("reports/metrics.json")
 PLOTS = Path("reports/plots")
+CHECKPOINTS = Path("reports/checkpoints.csv")
+DIFFERENCES = Path("reports/differences.csv")
 REPORT = Path("reports/report.html")
 FIGURES = Path("reports/figures")
 CURVE_OPPONENT = "minimax:depth=4"
+UNTRAINED = "untrained"
 Mode = Literal["search", "alone"]
 MODES: tuple[Mode, ...] = ("search", "alone")
 
@@ -37,14 +39,32 @@ class Meeting(BaseModel):
 
 
 class Duel(Meeting):
-    """Two methods, each after the same CPU time."""
+    """The meeting of two methods' finished models."""
 
     mode: Mode
+
+
+class StoppedDuel(Duel):
+    """Format 1 stopped both methods at the cheaper one's cost."""
+
     cpu_seconds: float
 
 
 class Rating(BaseModel):
     elo: float
+    interval: OpenInterval
+
+
+class Difference(BaseModel):
+    """A's figure less B's, on the same positions or openings, and seed by seed."""
+
+    a: str
+    b: str
+    at: Literal["finished", "equal_cpu_seconds", "equal_games"]
+    effort: float | None  # those seconds or games: all that the one with fewer had
+    progress: tuple[float, float]  # the share of its own total that each had spent by then
+    measure: str  # a column of CHECKPOINTS
+    difference: float
     interval: Interval
 
 
@@ -91,7 +111,6 @@ class SeedFindings(BaseModel):
     elo: dict[Mode, float]
     mistake_rate: dict[Mode, float]  # empty with no exam
     scores: dict[Mode, dict[str, float]]  # by opponent, as the tournament names it
-    duels: dict[Mode, dict[str, float]]  # by the other method
     curve: list[Point]
 
 
@@ -100,17 +119,43 @@ class MethodFindings(BaseModel):
     exam: ExamFindings | None
     games: GamesSummary  # of the first seed
     by_seed: dict[int, SeedFindings] = {}
+    against_untrained: dict[Mode, MatchResult] = {}  # its own network, with random weights
+    settings: dict[str, Any] = {}  # those that shaped its training
+    commits: list[str] = []  # that its seeds were trained at
+
+    @property
+    def cpu_seconds(self) -> float:
+        return self.curve[-1].cpu_seconds
 
 
 class Evaluation(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     game: str
     seeds: list[int]
     settings: EvaluationSettings
     methods: dict[str, MethodFindings]
-    duels: list[Duel]
     meetings: list[Meeting]
     ratings: dict[str, Rating]
+    differences: list[Difference] = []
+    commit: str | None = None  # that it was made at, which stays true in DVC's cache
+    stopped_duels: list[StoppedDuel] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _set_stopped_duels_aside(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"stopped_duels": given["duels"]} | given if given.get("format") == 1 else given
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def duels(self) -> list[Duel]:
+        return [
+            Duel(a=a, b=b, mode=mode, result=self.results_of(entrant(a, mode))[entrant(b, mode)])
+            for (a, b), mode in product(combinations(self.methods, 2), MODES)
+        ]
+
+    def results_of(self, player: str) -> dict[str, MatchResult]:
+        """By opponent, of the meetings that name the player first."""
+        return {meeting.b: meeting.result for meeting in self.meetings if meeting.a == player}
 
     @property
     def exams(self) -> dict[str, ExamFindings]:
@@ -120,43 +165,3 @@ class Evaluation(BaseModel):
 
 def read_evaluation(file: Path = EVALUATION) -> Evaluation:
     return Evaluation.model_validate_json(file.read_bytes())
-
-
-def write_evaluation(evaluation: Evaluation, histories: list[History], project: Path) -> None:
-    """`histories` has one of each method, whose losses are plotted."""
-    strength = [
-        {"curve": method, **point.model_dump(exclude={"mistake_interval", "score_interval"})}
-        for method, findings in evaluation.methods.items()
-        for point in findings.curve
-    ]
-    losses = [
-        {"curve": f"{history.method}, {name}", "generation": generation.number, "loss": loss}
-        for history in histories
-        for generation in history.generations
-        for name, loss in generation.metrics.items()
-        if name.endswith("/loss")
-    ]
-    _write_rows(project / PLOTS / "strength.csv", strength)
-    _write_rows(project / PLOTS / "losses.csv", losses)
-    note = {} if evaluation.exams else {"exam": "skipped"}
-    metrics = {method: headline_metrics(evaluation, method) | note for method in evaluation.methods}
-    (project / METRICS).write_text(json.dumps(metrics, indent=2) + "\n")
-    (project / EVALUATION).write_text(evaluation.model_dump_json(indent=1), encoding="utf-8")
-
-
-def headline_metrics(evaluation: Evaluation, method: str) -> dict[str, float]:
-    findings = evaluation.methods[method]
-    metrics = {"cpu_seconds": round(findings.curve[-1].cpu_seconds, 1)}
-    for mode in MODES:
-        metrics[f"elo_{mode}"] = round(evaluation.ratings[entrant(method, mode)].elo)
-        if findings.exam:
-            metrics[f"mistake_rate_{mode}"] = round(findings.exam.results[mode].mistake_rate, 4)
-    return metrics
-
-
-def _write_rows(file: Path, rows: list[dict[str, Any]]) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("w", newline="") as out:
-        writer = csv.DictWriter(out, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)

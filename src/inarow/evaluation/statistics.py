@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Z = NormalDist().inv_cdf(0.975)
 ELO_PER_LOGIT = 400 / math.log(10)
 Interval = tuple[float, float]
+OpenInterval = tuple[float | None, float | None]  # None for an end that the games do not bound
 Array = NDArray[np.float64]
 
 
@@ -38,8 +39,25 @@ def score_interval(scores: Array, independent: int) -> Interval:
 
 def elo_of(score: float, games: int) -> float:
     """The rating gap that predicts the score. A clean sweep counts as half a game short of one."""
-    score = min(max(score, 0.5 / games), 1 - 0.5 / games)
+    return _elo(min(max(score, 0.5 / games), 1 - 0.5 / games))
+
+
+def elo_interval(scores: Interval) -> OpenInterval:
+    """No rating gap is too large for a score of 1."""
+    low, high = (_elo(score) if 0 < score < 1 else None for score in scores)
+    return low, high
+
+
+def _elo(score: float) -> float:
     return ELO_PER_LOGIT * math.log(score / (1 - score))
+
+
+def interval_text(interval: OpenInterval, spec: str) -> str:
+    """`spec` is the format of an end."""
+    low, high = interval
+    if low is None:
+        return "no bounds" if high is None else f"{high:{spec}} or less"
+    return f"{low:{spec}} or more" if high is None else f"{low:{spec}} to {high:{spec}}"
 
 
 def fit_ratings(points: Array, anchor: int) -> Array:
@@ -64,6 +82,14 @@ def fit_ratings(points: Array, anchor: int) -> Array:
     return strengths * ELO_PER_LOGIT
 
 
+def bounded_above(points: Array, anchor: int) -> NDArray[np.bool_]:
+    """Whose rating the games cap: the anchor's, and that of all who lost points to a capped one."""
+    capped = np.arange(len(points)) == anchor
+    for _ in points:
+        capped |= points[capped].any(axis=0)
+    return capped
+
+
 def percentile_interval(samples: Array) -> Interval:
     low, high = np.percentile(samples, [2.5, 97.5])
     return float(low), float(high)
@@ -83,6 +109,25 @@ def across_seeds(interval: Interval, values: Sequence[float]) -> Interval:
         return interval
     low, high = student_interval(np.array(values))
     return min(low, interval[0]), max(high, interval[1])
+
+
+def paired_interval(differences: Array, independent: int | None = None) -> Interval:
+    """For the mean of differences from -1 to 1, with shape (seeds, positions).
+
+    Both the seeds and the positions are samples, so their errors add in squares. `independent`
+    many of the positions are not repeats. One imagined position, half won by each side, keeps
+    the interval from being empty when the two never differ.
+    """
+    seeds, size = differences.shape[0], independent or differences.shape[1]
+    mean, by_position = float(differences.mean()), differences.mean(axis=0)
+    of_positions = (by_position.var() + 1 / size) / max(1, size - 1)
+    radius = Z * math.sqrt(of_positions)
+    if seeds > 1:
+        of_seeds = student_interval(differences.mean(axis=1))[1] - mean
+        # A seed's luck with single positions is in both errors, and must count only once.
+        in_both = (differences - by_position).var(axis=1).mean() / (seeds - 1) / max(1, size - 1)
+        radius = max(radius, math.hypot(of_seeds, Z * math.sqrt(max(0, of_positions - in_both))))
+    return max(-1.0, mean - radius), min(1.0, mean + radius)
 
 
 def within_unit(interval: Interval) -> Interval:

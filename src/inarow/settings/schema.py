@@ -231,11 +231,11 @@ class EvaluationSettings(Strict):
     opponents: list[PlayerName] = Field(
         default=["random", "basic", "minimax:depth=2", "minimax:depth=4", "minimax:depth=6", "mcts"]
     )
-    """The players that every model meets. `random` always does, as Elo counts from it."""
+    """The players that every model meets. `random`, where Elo is 0, and `basic` always do."""
     games: MatchGames = 200
     """Games in a match. A network without search plays five times as many, being quick."""
     verdict_games: MatchGames = 600
-    """Games between each two methods at equal CPU time."""
+    """Games between the finished models of each two methods."""
     opening_plies: Annotated[int, Field(ge=0, le=20)] = 4
     """Random moves before the players take over."""
     sims: Annotated[int, Field(ge=2, le=100_000)] = 100

@@ -13,6 +13,7 @@ from inarow.data.runs import Run
 from inarow.evaluation.arena import Match, Pairs, match_result, share_interval
 from inarow.evaluation.scoring import measure_curve, play_matches
 from inarow.evaluation.statistics import across_seeds, wilson_interval, within_unit
+from inarow.evaluation.verdict import EQUAL_COST
 from inarow.game.rules import Rules, rules_of
 from inarow.network.model import STUDY_LEARNERS, STUDY_PLAYOUTS, FindModel, Model
 from inarow.players.base import Player
@@ -21,7 +22,16 @@ from inarow.players.registry import parse_player
 from inarow.study.noisy import ErraticPlayer
 from inarow.study.plots import draw_plots, metric_of, span_of
 from inarow.study.results import Cost, Estimate, Finding, Lead, Point, Results, Standings
-from inarow.study.settings import AGAINST, Curve, Figure, Race, Study, Terms
+from inarow.study.settings import (
+    AGAINST,
+    Curve,
+    Figure,
+    Race,
+    Study,
+    Terms,
+    bundled_studies,
+    load_study,
+)
 from inarow.support.code import fingerprint
 from inarow.support.errors import InputError
 from inarow.support.files import key_of
@@ -82,6 +92,7 @@ def measure(study: Study, runs: Runs, find: FindModel, runner: Runner, plots: Pa
     return Results(
         study=study.name,
         title=study.title,
+        is_bundled=study in map(load_study, bundled_studies().values()),
         seeds=study.seeds,
         findings=_in_matches(study, player, with_progress(runner, "matches")) + in_training,
         races=races,
@@ -106,7 +117,7 @@ def _match(rules: Rules, terms: Terms, a: Player, b: Player, turn: int) -> Match
     return Match(rules, a, b, games, terms.opening_plies, turn)
 
 
-def estimate(by_seed: Sequence[Pairs], terms: Terms, measure: str) -> Estimate:
+def estimate(by_seed: Sequence[Pairs], terms: Terms, measure: str, of: str = "") -> Estimate:
     colours = slice(0, 1 if terms.moving_first else 2)
     counted = [Pairs(pairs.moves[:, colours], pairs.outcomes[:, colours]) for pairs in by_seed]
     shares = [np.take(POINTS[measure], pairs.outcomes + 1).mean(axis=1) for pairs in counted]
@@ -118,6 +129,8 @@ def estimate(by_seed: Sequence[Pairs], terms: Terms, measure: str) -> Estimate:
         by_seed=means,
         games=pooled.outcomes.size,
         distinct_games=(result.as_first if terms.moving_first else result).distinct_games,
+        measure=measure,
+        of=of,
     )
 
 
@@ -138,7 +151,9 @@ def _in_matches(study: Study, player: PlayerOf, runner: Runner) -> list[Finding]
     played = play_matches(matches, runner, PAIRS_PER_JOB)
 
     def row(figure: Figure, pairing: str | None) -> Estimate | None:
-        return estimate(played[name(figure, pairing)], figure, figure.measure) if pairing else None
+        if not pairing:
+            return None
+        return estimate(played[name(figure, pairing)], figure, figure.measure, pairing)
 
     return [_finding(f, row(f, f.as_published), row(f, f.best)) for f in study.figures]
 
@@ -168,7 +183,12 @@ def _in_training(study: Study, runs: Runs, curve: Curve) -> list[Finding]:
         games = len(means) * span * study.methods[method].games
         interval = across_seeds(wilson_interval(means.mean(), games), means.tolist())
         return Estimate(
-            value=means.mean(), interval=within_unit(interval), by_seed=means.tolist(), games=games
+            value=means.mean(),
+            interval=within_unit(interval),
+            by_seed=means.tolist(),
+            games=games,
+            measure=curve.metrics[0],
+            of=method,
         )
 
     return [
@@ -193,7 +213,7 @@ def _run_race(rules: Rules, race: Race, runs: Runs, player: PlayerOf, runner: Ru
             Point(
                 games=generations[0].games,
                 cpu_seconds=float(np.mean([one.cpu_seconds for one in generations])),
-                score=estimate(pairs, race, "score"),
+                score=estimate(pairs, race, "score", method),
             )
             for generations, pairs, _ in measure_curve(rules, runs[method], match_of, runner)
         ]
@@ -227,5 +247,11 @@ def lead_of(two: dict[str, list[Point]], effort: Literal["games", "cpu_seconds"]
         since = float(np.interp(0, gap[last : last + 2], grid[last : last + 2]))
     is_clear = bool(our_low[-1] > their_high[-1])
     return Lead(
-        effort=effort, ahead=ahead, behind=behind, since=since, until=until, is_clear=is_clear
+        effort=effort,
+        ahead=ahead,
+        behind=behind,
+        since=since,
+        until=until,
+        is_clear=is_clear,
+        unfinished=next((name for name in two if spent[name][-1] > EQUAL_COST * until), None),
     )

@@ -5,17 +5,16 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
 from inarow.data.runs import Run
-from inarow.report.figures import COLOURS, draw_band, save, style_of
+from inarow.report.figures import COLOURS, EFFORTS, draw_band, label_axes, save, style_of
 from inarow.study.results import Standings
 from inarow.study.settings import Curve
 from inarow.support.errors import InputError
 
 SPANS = 20  # a running mean covers one of so many parts of the run
-EFFORTS = {"games": "games learnt from", "cpu_seconds": "CPU seconds of training"}
 
 
 def metric_of(runs: list[Run], metric: str) -> NDArray[np.float64]:
@@ -62,6 +61,7 @@ def _training_curve(runs: dict[str, list[Run]], curve: Curve) -> Figure:
             lines[0].set_label(f"{metric}: each seed's {span}-generation mean")
         axes.set(title=method, xlabel="generation")
         if all(metric.startswith("wins/") for metric in curve.metrics):
+            axes.set_ylabel("wins")
             axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
@@ -69,12 +69,11 @@ def _training_curve(runs: dict[str, list[Run]], curve: Curve) -> Figure:
 def _race(standings: Standings) -> Figure:
     figure = Figure((10, 3.8), layout="constrained")
     figure.suptitle(standings.name)
-    for axes, (effort, label) in zip(figure.subplots(1, 2), EFFORTS.items(), strict=True):
+    for axes, effort in zip(figure.subplots(1, 2), EFFORTS, strict=True):
         for number, (method, points) in enumerate(standings.curves.items()):
             x = [getattr(point, effort) for point in points]
             rows = [(point.score.value, *point.score.interval) for point in points]
             draw_band(axes, x, rows, style_of(number) | {"label": method})
-        axes.set(xlabel=label, ylabel="score")
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.set_ylabel("score (a draw counts as half a win)")
+        label_axes(axes, effort)
     return figure

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from inarow.evaluation.statistics import Interval
+from inarow.evaluation.statistics import Interval, interval_text
 
 
 class Estimate(BaseModel):
@@ -18,6 +18,8 @@ class Estimate(BaseModel):
     by_seed: list[float]
     games: int
     distinct_games: int | None = None  # not counted for games of training
+    measure: str = ""  # wins, draws, losses or score, or a metric of training
+    of: str = ""  # the pairing or the method
 
 
 class Finding(BaseModel):
@@ -53,6 +55,7 @@ class Lead(BaseModel):
     since: float | None  # where their curves last cross, if they do
     until: float
     is_clear: bool  # whether their intervals are apart at the end
+    unfinished: str | None = None  # the one that went on well beyond that effort
 
 
 class Standings(BaseModel):
@@ -65,6 +68,7 @@ class Results(BaseModel):
     format: Literal[1] = 1
     study: str
     title: str
+    is_bundled: bool = True  # only then are its methods "as published" and "our best form"
     seeds: list[int]
     findings: list[Finding]
     races: list[Standings]
@@ -88,10 +92,10 @@ def describe(results: Results) -> str:
     seeds = ", ".join(map(str, results.seeds))
     lines = [results.title, f"95% intervals cover the games and the training seeds ({seeds})."]
     for finding in results.findings:
-        lines += ["", *_finding(finding)]
+        lines += ["", *_finding(finding, results.is_bundled)]
     for race in results.races:
         lines += ["", race.name]
-        lines += [_row(method, points[-1].score) for method, points in race.curves.items()]
+        lines += _rows([(method, points[-1].score) for method, points in race.curves.items()])
         lines += map(_lead, race.leads)
     lines += ["", "Training, for each seed"] * bool(results.training)
     lines += [
@@ -102,27 +106,29 @@ def describe(results: Results) -> str:
     return "\n".join([*lines, *(f"Drew {file}" for file in results.plots)])
 
 
-def _finding(finding: Finding) -> Iterator[str]:
+def _finding(finding: Finding, is_bundled: bool) -> list[str]:
     published = "" if finding.published is None else f" (published: {100 * finding.published:g}%)"
-    yield finding.name + published
-    if finding.as_published:
-        yield _row("as published", finding.as_published)
+    forms = {"as published": finding.as_published, "our best form": finding.best}
+    rows = _rows([(form if is_bundled else one.of, one) for form, one in forms.items() if one])
+    lines = [finding.name + published, *rows]
     if finding.best and finding.target is not None:
-        verdict = "met" if finding.target_met else "MISSED"
-        yield f"{_row('our best form', finding.best)}; target {100 * finding.target:g}% {verdict}"
-    elif finding.best:
-        yield _row("our best form", finding.best)
+        lines[-1] += (
+            f"; target {100 * finding.target:g}% {'met' if finding.target_met else 'MISSED'}"
+        )
+    return lines
 
 
-def _row(label: str, found: Estimate) -> str:
-    low, high = found.interval
-    distinct = f", {found.distinct_games:,} distinct" if found.distinct_games else ""
-    share = f"{found.value:6.1%} ({low:.1%} to {high:.1%})"
-    return f"  {label:18} {share} of {found.games:,} games{distinct}"
+def _rows(labelled: list[tuple[str, Estimate]]) -> Iterator[str]:
+    width = max([18, *(len(label) for label, _ in labelled)])
+    for label, found in labelled:
+        distinct = f", {found.distinct_games:,} distinct" if found.distinct_games else ""
+        share = f"{found.measure} {found.value:6.1%} ({interval_text(found.interval, '.1%')})"
+        yield f"  {label:{width}} {share} in {found.games:,} games{distinct}"
 
 
 def _lead(lead: Lead) -> str:
     unit = "games" if lead.effort == "games" else "CPU seconds"
     since = "throughout" if lead.since is None else f"since {float(f'{lead.since:.2g}'):,.10g}"
     doubt = "" if lead.is_clear else ", but not clearly"
+    doubt += f"; {lead.unfinished} is unfinished there" if lead.unfinished else ""
     return f"  at {lead.until:,.0f} {unit}, {lead.ahead} leads {lead.behind} ({since}){doubt}"

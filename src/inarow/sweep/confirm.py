@@ -1,5 +1,5 @@
-"""The best trial's settings against the current ones: at full size, with fresh seeds, on the test
-split. The best of many trials is partly luck, and a small training is not a large one."""
+"""The best trial's settings against the current ones: at full size, with fresh seeds, on fresh
+positions. The best of many trials is partly luck, and a small training is not a large one."""
 
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -7,9 +7,9 @@ from statistics import fmean
 import numpy as np
 from pydantic import BaseModel
 
-from inarow.evaluation.statistics import Interval, Z, across_seeds
+from inarow.evaluation.statistics import Interval, paired_interval
 from inarow.support.files import key_of, write_whole
-from inarow.sweep.objective import Objective
+from inarow.sweep.objective import IN_WORDS, Objective
 from inarow.sweep.space import Changes, Setup
 from inarow.sweep.sweep import Sweep
 from inarow.sweep.trial import Outcome, TrialTraining
@@ -38,7 +38,8 @@ class Confirmation(BaseModel):
     def __str__(self) -> str:
         low, high = self.gain_interval
         sides = {"current settings": self.current, f"trial {self.trial}": self.best}
-        lines = [f"{self.measure} on the test split, over {len(self.best.by_seed)} fresh seeds:"]
+        measure, seeds = IN_WORDS[self.measure].capitalize(), len(self.best.by_seed)
+        lines = [f"{measure} in the confirmation, over {seeds} fresh seeds:"]
         lines += [
             f"  {name:18}{side.loss:6.2%} after {side.cpu_seconds:.0f} CPU seconds"
             for name, side in sides.items()
@@ -50,19 +51,19 @@ class Confirmation(BaseModel):
         return "\n".join([*lines, "Confirmed. params.yaml now has", *changes])
 
 
-def confirm(sweep: Sweep, test: Objective, run_all: RunAll) -> Confirmation:
+def confirm(sweep: Sweep, objective: Objective, run_all: RunAll) -> Confirmation:
     """The best settings get the CPU time that the current ones take."""
     trial = sweep.best()
     setup = sweep.space.current.changed(sweep.changes(trial))
-    current = _train(sweep, sweep.space.current, None, test, run_all)
-    best = _train(sweep, setup, fmean(one.cpu_seconds for one in current), test, run_all)
+    current = _train(sweep, sweep.space.current, None, objective, run_all)
+    best = _train(sweep, setup, fmean(one.cpu_seconds for one in current), objective, run_all)
     gains = np.array([one.losses for one in current]) - np.array([one.losses for one in best])
-    interval = gain_interval(gains)
+    interval = paired_interval(gains)
     generations = round(fmean(one.generations for one in best))
     return Confirmation(
         trial=trial.number,
         changes=sweep.changes(trial) | setup.lasting(generations),
-        measure=test.measure,
+        measure=objective.measure,
         current=_side(current),
         best=_side(best),
         gain_interval=interval,
@@ -70,16 +71,8 @@ def confirm(sweep: Sweep, test: Objective, run_all: RunAll) -> Confirmation:
     )
 
 
-def gain_interval(gains: np.ndarray) -> Interval:
-    """`gains` has shape (seeds, positions). Both sides sat the same positions, so they pair up."""
-    paired = gains.mean(axis=0)
-    radius = Z * paired.std(ddof=1) / np.sqrt(len(paired))
-    luck = float(paired.mean() - radius), float(paired.mean() + radius)
-    return across_seeds(luck, gains.mean(axis=1).tolist())
-
-
 def _train(
-    sweep: Sweep, setup: Setup, budget: float | None, test: Objective, run_all: RunAll
+    sweep: Sweep, setup: Setup, budget: float | None, objective: Objective, run_all: RunAll
 ) -> list[Outcome]:
     """Keeps each outcome, so that a kill costs only the trainings under way."""
     seeds = range(FIRST_SEED, FIRST_SEED + sweep.settings.sweep.confirm_seeds)
@@ -90,7 +83,7 @@ def _train(
     def keep(place: int, outcome: Outcome) -> None:
         write_whole(files[missing[place]], outcome.model_dump_json().encode())
 
-    run_all([sweep.training(setup, seed, test, budget) for seed in missing], keep)
+    run_all([sweep.training(setup, seed, objective, budget) for seed in missing], keep)
     return [Outcome.model_validate_json(file.read_bytes()) for file in files.values()]
 
 

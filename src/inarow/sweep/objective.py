@@ -11,6 +11,7 @@ from inarow.evaluation.arena import Match, checked_choices
 from inarow.evaluation.exam import SPLITS, Exam, read_exam, write_exam
 from inarow.evaluation.exam_making import has_exam, make_exam
 from inarow.evaluation.scoring import model_player, play_matches
+from inarow.game.positions import symmetric_keys
 from inarow.game.rules import Rules, rules_of
 from inarow.network.model import FindModel
 from inarow.players.base import Player
@@ -20,6 +21,7 @@ from inarow.support.code import fingerprint
 from inarow.support.files import cache_folder, drafting
 from inarow.support.jobs import Runner, run_in_turn
 
+OWN_SEEDS = 2**33  # apart by this, no seed of a sweep is one that `exam` or `evaluate` can have
 Losses = NDArray[np.float64]  # from 0 to 1, for each position or each pair of games
 
 
@@ -33,7 +35,7 @@ class ExamObjective:
     def losses(self, model: Path) -> Losses:
         player, positions = model_player(self.rules, model, self.sims), self.exam.positions
         choices = checked_choices(self.rules, player, positions, np.arange(len(positions)))
-        return (self.exam.losses(choices) > 0).astype(np.float64)
+        return self.exam.mistakes(choices)[0].astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -53,20 +55,34 @@ class MatchObjective:
 
 
 Objective = ExamObjective | MatchObjective
+IN_WORDS = {ExamObjective.measure: "mistakes", MatchObjective.measure: "points lost"}
 
 
-def objective_of(settings: Settings, split: str, find: FindModel, runner: Runner) -> Objective:
+def objective_of(
+    settings: Settings, find: FindModel, runner: Runner, confirming: bool = False
+) -> Objective:
+    """The search and the confirmation each have their own positions, and never the test split."""
     rules, sims = rules_of(settings.game), settings.sweep.sims
     if not has_exam(rules):
         opponent, given = make_player(rules, settings.sweep.opponent, find), settings.evaluation
-        seed = given.seed + SPLITS.index(split)
+        seed = given.seed + OWN_SEEDS * (1 + confirming)
         return MatchObjective(rules, sims, opponent, given.games, given.opening_plies, seed)
-    # The same positions as the exam stage's, whose output may be missing or out of date.
+    searched = _validation(settings, settings.exam.seed, runner)
+    if not confirming:
+        return ExamObjective(rules, sims, searched)
+    drawn = _validation(settings, settings.exam.seed + OWN_SEEDS, runner)
+    is_new = ~np.isin(*(symmetric_keys(rules, exam.positions) for exam in (drawn, searched)))
+    # On a tiny board the search has had most positions that there are, and so no lucky sample.
+    return ExamObjective(rules, sims, drawn.take(is_new) if is_new.mean() > 0.5 else drawn)
+
+
+def _validation(settings: Settings, seed: int, runner: Runner) -> Exam:
+    """Made here, since the exam stage's output may be missing or out of date."""
+    rules, size, split = rules_of(settings.game), settings.exam.positions, SPLITS[0]
     code = fingerprint(make_exam.__module__)
-    file = cache_folder("exam", settings.game, settings.exam.model_dump(), code) / f"{split}.jsonl"
+    file = cache_folder("exam", settings.game, size, seed, code) / f"{split}.jsonl"
     with FileLock(f"{file}.lock"):
         if not file.exists():
-            exam = make_exam(rules, split, settings.exam.positions, settings.exam.seed, runner)
             with drafting(file) as draft:
-                write_exam(exam, draft)
-    return ExamObjective(rules, sims, read_exam(rules, file))
+                write_exam(make_exam(rules, split, size, seed, runner), draft)
+    return read_exam(rules, file)

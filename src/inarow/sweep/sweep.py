@@ -19,7 +19,7 @@ from inarow.settings.schema import Settings
 from inarow.support.code import fingerprint, library_versions
 from inarow.support.errors import InputError, redact
 from inarow.support.files import key_of
-from inarow.sweep.objective import Objective
+from inarow.sweep.objective import IN_WORDS, Objective
 from inarow.sweep.space import BUDGETED, Changes, Setup, Space
 from inarow.sweep.store import TrialStore
 from inarow.sweep.trial import TrialError, TrialTraining
@@ -39,6 +39,7 @@ class Findings(BaseModel):
     study: str
     trials: dict[str, int]  # how many ended in each state
     best: BestTrial
+    measure: str  # what the loss is
     current: Changes = Field(exclude=True)
     storage: str = Field(exclude=True)
 
@@ -46,7 +47,8 @@ class Findings(BaseModel):
         best, counts = self.best, "{complete} complete, {pruned} pruned, {fail} failed"
         lines = [
             f"{self.study}: {counts.format(**self.trials)}",
-            f"Trial {best.trial} is best, and loses {best.loss:.2%} in validation, with",
+            f"Trial {best.trial} is best, at {best.loss:.2%} {IN_WORDS[self.measure]} in "
+            "validation, with",
             *(f"  {key}: {value} (now {self.current[key]})" for key, value in best.changes.items()),
             "`inarow sweep --apply` confirms that at full size, and writes it to params.yaml.",
             f"Browse with `inarow ui`, or `optuna-dashboard '{self.storage}'`.",
@@ -113,12 +115,13 @@ class Sweep:
             raise InputError(f"the study {self.name} has no complete trial: {why}")
         return complete[0]
 
-    def findings(self) -> Findings:
+    def findings(self, measure: str) -> Findings:
         best, states = self.best(), [trial.state.name.lower() for trial in self.store.finished()]
         return Findings(
             study=self.name,
             trials={state: states.count(state) for state in ("complete", "pruned", "fail")},
             best=BestTrial(trial=best.number, loss=best.values[0], changes=self.changes(best)),
+            measure=measure,
             current=self.space.current.values(),
             storage=redact(self.store.url),
         )

@@ -11,21 +11,24 @@ from mlflow.entities import LoggedModelInput
 
 from inarow.data.runs import Run
 from inarow.evaluation.results import (
+    CHECKPOINTS,
     CURVE_OPPONENT,
+    DIFFERENCES,
     EVALUATION,
     FIGURES,
     MODES,
     REPORT,
     Evaluation,
+    Mode,
     SeedFindings,
 )
-from inarow.evaluation.verdict import seed_note, verdict
+from inarow.evaluation.verdict import seed_note, verdict_text
 from inarow.support.files import hash_of_files, key_of
 from inarow.tracking.registry import find_version, model_id_of
 from inarow.tracking.runs import IDENTITY, PARENT, Tracker, metrics_of
 from inarow.tracking.training import identity_of, stored_origin
 
-MODE_NAMES = {"search": "with_search", "alone": "policy_only"}
+MODE_NAMES: dict[Mode, str] = {"search": "with_search", "alone": "policy_only"}
 
 
 def evaluation_identity(project: Path) -> str:
@@ -52,10 +55,9 @@ def log_evaluation(
                 findings = evaluation.methods[run.method].by_seed[run.seed]
                 _log_model_figures(tracker, run, findings, shared, {PARENT: parent, IDENTITY: own})
         tracker.client.log_artifacts(parent, str(project / FIGURES), "plots")
-        for file in (REPORT, EVALUATION):
+        for file in (REPORT, EVALUATION, CHECKPOINTS, DIFFERENCES):
             tracker.client.log_artifact(parent, str(project / file))
-        _, headline, evidence = verdict(evaluation)
-        tracker.describe(parent, "\n".join([headline, *evidence, seed_note(evaluation)]))
+        tracker.describe(parent, f"{verdict_text(evaluation)}\n{seed_note(evaluation)}")
         means: dict[str, float] = {}
         for method, found in evaluation.methods.items():
             seeds = [_headlines(findings) for findings in found.by_seed.values()]
@@ -79,9 +81,8 @@ def _log_model_figures(
         tracker.client.log_inputs(run_id, models=[LoggedModelInput(model)])
         metrics = metrics_of(_headlines(findings), model_id=model)
         for mode, shown in MODE_NAMES.items():
-            for kind, scores in (("score", findings.scores), ("equal_cpu_score", findings.duels)):
-                against = scores[mode].items()  # type: ignore[index]
-                metrics += metrics_of({f"{kind}_{shown}/against {k}": v for k, v in against})
+            against = findings.scores[mode].items()
+            metrics += metrics_of({f"score_{shown}/against {k}": v for k, v in against})
         for point in findings.curve:
             curves = {f"checkpoints/policy_score_against {CURVE_OPPONENT}": point.score}
             if point.mistake_rate is not None:

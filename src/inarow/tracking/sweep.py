@@ -97,7 +97,8 @@ class SweepRuns:
             tracker.start("confirmation", name, self._params | params, tags)
         ) as run_id:
             losses = {
-                f"test_{self._measure}/{s}": confirmation[s]["loss"] for s in ("current", "best")
+                f"confirmation_{self._measure}/{side}": confirmation[side]["loss"]
+                for side in ("current", "best")
             }
             tracker.client.log_batch(run_id, metrics_of(losses))
             tracker.client.log_text(run_id, json.dumps(confirmation, indent=2), "confirmation.json")
