@@ -45,7 +45,7 @@ IN_TRAINING: dict[str, dict[str, Any]] = {
         for module in ("network.architecture", "training.learner", "training.networks")
     },
     "playing with 8-bit weights and Numba's features": {
-        "inarow.training.networks.BuiltInNetwork.copy_to_play": UsersNetwork.copy_to_play
+        "inarow.training.networks.DenseNetwork.copy_to_play": UsersNetwork.copy_to_play
     },
     "remembering evaluations": {"inarow.training.sources.CACHE_BITS": 0},
     "random openings": {"opening_plies": 0},

@@ -77,11 +77,11 @@ def test_only_counts_that_the_user_left_alone_are_scaled_to_the_board():
     [
         ("connect4", {}, None, [192, 128, 128], 2048),
         ("9x7k4", {}, None, [192, 128, 128], 1366),
-        ("gomoku", {}, "windows", [64, 32], 256),
+        ("gomoku", {}, "windows", [64, 32], 512),
         ("gomoku", {"layers": [8], "batch_size": 999}, "windows", [8], 999),
         ("gomoku", {"network": "dense"}, "dense", [192, 128, 128], 382),
         ("gomoku", {"architecture": "mine:build"}, None, [192, 128, 128], 382),
-        ("connect4", {"network": "windows"}, "windows", [64, 32], 256),
+        ("connect4", {"network": "windows"}, "windows", [64, 32], 512),
     ],
 )
 def test_a_board_gets_its_network_and_that_its_sizes(game, changes, network, layers, batch_size):

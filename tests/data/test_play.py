@@ -75,6 +75,13 @@ def test_games_stop_early_only_on_a_clear_value(play):
     assert (np.abs(games.values[stopped, games.lengths[stopped] - 1]) >= 90).all()
 
 
+def test_long_games_are_left_unfinished(play):
+    whole, cut = (play(MinimaxPlayer(RULES, 3), 100, most_plies=most) for most in (None, 40))
+    check_games(RULES, cut)
+    assert (whole.lengths > 40).any() and (cut.lengths == whole.lengths.clip(max=40)).all()
+    assert ((cut.results == UNFINISHED) == (whole.lengths > 40)).all()
+
+
 def test_the_seed_decides_the_games(play):
     first, again, other = (play(BasicPlayer(RULES), 20, seed=seed) for seed in (1, 1, 2))
     np.testing.assert_equal(tuple(first), tuple(again))

@@ -11,13 +11,16 @@ from inarow.data.play import play_games
 from inarow.game.notation import position_after
 from inarow.game.positions import legal_moves, to_boards
 from inarow.game.rules import rules_of
+from inarow.network.architecture import tf
 from inarow.network.features import BoardNetwork, Session
-from inarow.network.window_codes import CODES, MOVE, POSITION, cell_list, coding_of
-from inarow.network.windows import FAR, WindowNetwork, weights_in, window_graph
+from inarow.network.window_codes import CODES, MOVE, cell_list, coding_of
+from inarow.network.window_graph import weights_in, window_graph
+from inarow.network.windows import FAR, WindowNetwork
 from inarow.players.classic import BasicPlayer
 from inarow.promotion.candidate import check_graph
-from inarow.search.puct import SearchSettings, search
-from inarow.search.tree import new_cache
+from inarow.search.cache import new_cache
+from inarow.search.constant_rules import ConstantRules
+from inarow.search.puct import SearchSettings, run_round, search
 from inarow.settings.schema import ExplorationSettings, TrainingSettings
 from inarow.training.examples import Examples
 from inarow.training.window_network import FittedWindows
@@ -47,7 +50,7 @@ def graph():
     return network_of(FIVE).graph()
 
 
-@pytest.mark.parametrize("shape", [(32, [64, 32]), (40, [7])])
+@pytest.mark.parametrize("shape", [(32, [64, 32]), (64, [7])])
 @pytest.mark.parametrize("game", BOARDS)
 def test_keras_numba_and_onnx_agree(game, shape):
     rules = rules_of(game)
@@ -58,10 +61,32 @@ def test_keras_numba_and_onnx_agree(game, shape):
     assert (logits[~legal_moves(rules, positions)] == FAR).all()
 
     scores, value = network.heads(cell_list(rules, coding_of(rules), positions), False)
-    stored = WindowNetwork(rules, weights_in(rules, graph)).evaluate(positions)
+    stored = WindowNetwork(rules, weights_in(rules, graph))(positions)
     for answer in ((scores, np.tanh(value)), network.copy_to_play(positions)(positions), stored):
         np.testing.assert_allclose(answer[0], logits, **TOLERANCE)
         np.testing.assert_allclose(answer[1], values, **TOLERANCE)
+
+
+@pytest.mark.parametrize("game", ["five_in_a_row", "connect4"])
+def test_each_weights_gradient_matches_finite_differences(game):
+    rules, rng = rules_of(game), np.random.default_rng(0)
+    model = network_of(rules, 64).model
+    cells = cell_list(rules, coding_of(rules), positions_of(rules)[:40:2])
+    factors = rng.normal(size=(20, rules.moves)) * (model(cells)[0].numpy() != FAR)
+
+    def loss():
+        logits, value = model(cells)
+        return tf.reduce_sum(logits * factors) + 20 * tf.reduce_sum(value)
+
+    with tf.GradientTape() as tape:
+        total = loss()
+    for weight, gradient in zip(model.weights, tape.gradient(total, model.weights), strict=True):
+        start, slope = weight.numpy(), np.linalg.norm(gradient)
+        ends = []
+        for step in (1e-3, -1e-3, 0):
+            weight.assign(start + step * gradient / slope)
+            ends.append(float(loss()))
+        assert (ends[0] - ends[1]) / 2e-3 == pytest.approx(slope, rel=0.03), weight.path
 
 
 def test_all_eight_symmetries_hold(graph):
@@ -80,8 +105,9 @@ def test_all_eight_symmetries_hold(graph):
 def test_two_windows_share_a_code_just_if_both_sides_see_the_same():
     positions, pairs = positions_of(FIVE)[::9], set()
     boards = np.pad(to_boards(FIVE, positions), [(0, 0), (4, 4), (4, 4)], constant_values=9)
-    for cell in cell_list(FIVE, coding_of(FIVE), positions):
-        board, centre = boards[cell[POSITION]], np.add(divmod(cell[MOVE], 15), 4)
+    cells, starts = cell_list(FIVE, coding_of(FIVE), positions)
+    for cell, board in zip(cells, boards.repeat(np.diff(starts), axis=0), strict=True):
+        centre = np.add(divmod(cell[MOVE], 15), 4)
         for code, step in zip(
             cell[CODES:], np.array([(0, 1), (1, 0), (1, 1), (1, -1)]), strict=True
         ):
@@ -104,13 +130,15 @@ def test_the_kernel_stands_in_for_no_other_graph(graph):
     changed.graph.node[-1].op_type = "Sigmoid"
     table, *dense = weights_in(FIVE, graph)
     unsound = [[table[:-1], *dense], [table * np.nan, *dense], [table, *dense[:2]], [table]]
+    unsound.append([table[..., :8], dense[0][:16], *dense[1:4], dense[4][:, :9], dense[5][:9]])
     others = [changed.SerializeToString(), b"no graph", *(window_graph(FIVE, w) for w in unsound)]
-    assert [weights_in(FIVE, other) for other in others] == [None] * 6
+    assert [weights_in(FIVE, other) for other in others] == [None] * 7
 
 
 def test_a_search_that_stays_in_the_kernel_finds_the_same(graph):
     network = WindowNetwork(FIVE, weights_in(FIVE, graph))
-    given = FIVE, SearchSettings(150, fours=True), network.evaluate, new_cache(FIVE, 0)
+    given = FIVE, SearchSettings(150, selective=True), network, new_cache(FIVE, 0)
     positions = positions_of(FIVE)[:30:10]
-    plain, compiled = search(*given, positions), search(*given, positions, network.rounds)
-    assert plain.visits.sum() > 400 and all(map(np.array_equal, plain, compiled))
+    plain = search(*given, positions, lambda _, *rest: run_round(ConstantRules(FIVE), *rest))
+    compiled = search(*given, positions, network.rounds)
+    assert plain.visits.sum() > 300 and all(map(np.array_equal, plain, compiled))

@@ -10,8 +10,8 @@ from inarow.game.rules import CONNECT_FOUR
 from inarow.players.classic import PerfectPlayer
 from inarow.players.net import SearchPlayer
 from inarow.search import tree
+from inarow.search.cache import new_cache
 from inarow.search.puct import SLOTS, SearchSettings, search
-from inarow.search.tree import new_cache
 
 RULES = CONNECT_FOUR
 WEIGHTS = np.random.default_rng(0).integers(-8, 9, (42, 8)).astype(np.float32) / 32

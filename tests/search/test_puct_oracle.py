@@ -11,8 +11,8 @@ import pytest
 
 from inarow.game.positions import to_boards
 from inarow.game.rules import rules_of, winning_lines
+from inarow.search.cache import new_cache
 from inarow.search.puct import DESCENTS_PER_SIM, SearchSettings, search
-from inarow.search.tree import new_cache
 
 
 @dataclass

@@ -48,7 +48,7 @@ def test_a_run_that_is_resumed_with_more_workers_ends_in_the_same_bytes(
 
 
 def test_training_goes_on_with_the_parents_network(model, tmp_path):
-    changes = TINY | {"generations": 1, "layers": [8], "channels": 8, "init_from": str(model)}
+    changes = TINY | {"generations": 1, "layers": [8], "channels": 64, "init_from": str(model)}
     run = trained(tmp_path, TrainingSettings(**changes))
     assert (run.checkpoint(0) / GRAPH).read_bytes() == (model / GRAPH).read_bytes()
     assert (run.final_model() / GRAPH).read_bytes() != (model / GRAPH).read_bytes()
@@ -82,7 +82,7 @@ def test_an_export_can_be_trained_on(model, tmp_path):
 def test_a_dense_model_from_before_there_was_a_choice_stays_dense(tmp_path):
     dense = inarow.train("five_in_a_row", network="dense", **TINY).save(tmp_path / "dense")
     card = read_card(dense)
-    for key in ("network", "channels", "open_anywhere"):
+    for key in ("network", "channels", "open_anywhere", "most_plies"):
         del card.settings[key]
     write_card(card, dense, [GRAPH, WEIGHTS])
     child = inarow.train(init_from=dense, **TINY | {"layers": [8]}).model.card
@@ -91,7 +91,7 @@ def test_a_dense_model_from_before_there_was_a_choice_stays_dense(tmp_path):
 
 @pytest.mark.slow
 def test_a_short_training_beats_the_heuristic():
-    run = inarow.train("five_in_a_row", generations=24, games=200, steps=24)
+    run = inarow.train("five_in_a_row", generations=16)
     assert run.settings["network"] == "windows"
     player = f"net:model={run.model.folder},sims=100"
     assert inarow.match(player, "heuristic", 100).score > 0.75

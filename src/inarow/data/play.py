@@ -43,7 +43,7 @@ def play_games(
     longest_opening = min(exploration.opening_plies, rules.cells * 6 // 7)
     openings = rng.integers(longest_opening + 1, size=size)
     rows, positions = np.arange(size), empty_boards(size, rules)
-    for ply in range(games.moves.shape[1]):
+    for ply in range(rules.cells)[: exploration.most_plies]:
         seeds = draw_seeds(rng, len(rows))
         moves = random_moves(rules, positions, seeds, ply > 0 or not exploration.open_anywhere)
         ours = ply >= openings[rows]

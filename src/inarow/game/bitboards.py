@@ -93,15 +93,12 @@ def _gaps_all_round(stones: Cells, k: int, rows: int, anywhere: bool) -> Cells:
 
 @inline
 def _gaps_along(stones: Cells, k: int, anywhere: bool, step: int) -> Cells:
-    cells = 0
-    for gap in range(k if anywhere else 1):
-        line = -1
-        for behind in range(gap):
-            line &= stones << (step * (behind + 1))
-        for ahead in range(k - 1 - gap):
-            line &= stones >> (step * (ahead + 1))
-        cells |= line
-    return cells
+    # With Ai and Bi for a stone i cells ahead and behind, and k = 3: A1 A2 | B1 (A1 | B2).
+    ahead = cells = stones | -1
+    for i in range(1, k):
+        ahead &= stones >> step * i
+        cells = ahead | cells & stones << step * (k - i)
+    return cells if anywhere else ahead
 
 
 @inline

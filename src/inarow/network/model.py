@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
 from inarow.network.features import BoardNetwork
+from inarow.network.windows import WindowNetwork
 from inarow.search.puct import Evaluate, Rounds
 from inarow.support.errors import InputError
 from inarow.support.files import hash_of_files, write_whole
@@ -102,7 +103,7 @@ class Model:
             return
         graph = read_checked(folder, GRAPH)
         if self.card.is_windows and (network := _window_network(rules, graph)):
-            self._evaluate, self.rounds = network.evaluate, network.rounds
+            self._evaluate, self.rounds = network, network.rounds
         else:
             self._evaluate = BoardNetwork(rules, graph).evaluate
 
@@ -119,7 +120,7 @@ class Model:
 
 
 def _window_network(rules: Rules, graph: bytes) -> Any:
-    from inarow.network.windows import WindowNetwork, weights_in  # late, as it needs onnx
+    from inarow.network.window_graph import weights_in  # late, as it needs onnx
 
     return (weights := weights_in(rules, graph)) and WindowNetwork(rules, weights)
 

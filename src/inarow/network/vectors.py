@@ -11,6 +11,7 @@ from numba import extending, types
 from numba.core import cgutils
 
 from inarow.game.bits import intrinsic
+from inarow.support.jit import inline
 
 LANES = 32
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -69,6 +70,14 @@ def maximum(_: Any, one: Any, other: Any) -> Any:
 
 
 @intrinsic
+def where_positive(_: Any, condition: Any, vector: Any) -> Any:
+    """The other lanes are 0."""
+    return _VECTOR(_VECTOR, _VECTOR), lambda _, builder, __, args: builder.select(
+        builder.fcmp_ordered(">", args[0], _FLOATS(None)), args[1], _FLOATS(None)
+    )
+
+
+@intrinsic
 def total(_: Any, vector: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
         (sums,) = args
@@ -79,6 +88,11 @@ def total(_: Any, vector: Any) -> Any:
     return types.float32(_VECTOR), generate
 
 
+@inline
+def add_to(array: Any, start: int, vector: Any) -> None:
+    write(array, start, read(array, start) + vector)
+
+
 def _define(function: Any, instruction: Any) -> None:
     extending.type_callable(function)(lambda _: lambda a, b: a if a == b == _VECTOR else None)
     lower = extending.lower_builtin(function, _Vector, _Vector)
@@ -86,4 +100,5 @@ def _define(function: Any, instruction: Any) -> None:
 
 
 _define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)

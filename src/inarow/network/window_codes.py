@@ -23,8 +23,8 @@ from inarow.support.jit import inline, kernel
 EMPTY, OWN, OTHER, EDGE = range(4)
 LINES = 2 * SIDES[-1]  # room for those of one direction
 NO_MOVE = -1  # of a cell that gravity leaves out of reach
-CellList = NDArray[np.int32]  # a row for each cell: its position, its move and its four codes
-POSITION, MOVE, CODES, FIELDS = 0, 1, 2, 6
+CellList = NDArray[np.int32]  # a row for each cell: its move, its place and its four codes
+MOVE, ROW, COLUMN, CODES, FIELDS = 0, 1, 2, 3, 7
 
 
 class Coding(NamedTuple):
@@ -63,7 +63,7 @@ def coding_of(rules: Rules) -> Coding:
     codes = pairs + len(one) * _kinds(rules)[:, None, None]
     blank = np.full(len(DIRECTIONS) * LINES, -1)
     for row, column in product(range(rules.rows), range(rules.columns)):
-        for line, place in _lines_through.py_func(row, column):  # type: ignore[attr-defined]
+        for line, place in lines_through.py_func(row, column):  # type: ignore[attr-defined]
             blank[line] &= ~(EDGE << 2 * (place + rules.k - 1))
     return Coding(ahead.astype(np.uint8), behind.astype(np.uint8), codes.astype(np.uint16), blank)
 
@@ -85,22 +85,21 @@ def code_features(rules: Rules) -> Floats:
 
 
 @kernel
-def cell_list(rules: Rules, coding: Coding, positions: Positions) -> CellList:
+def cell_list(rules: Rules, coding: Coding, positions: Positions) -> tuple[CellList, NDArray]:
+    """The cells of all positions, and where those of each start, and last where they end."""
     cells = np.empty((len(positions) * rules.rows * rules.columns, FIELDS), np.int32)
-    lines, size = np.empty_like(coding.blank), 0
+    lines, starts = np.empty_like(coding.blank), np.zeros(len(positions) + 1, np.int32)
     for i in range(len(positions)):
         own, other = stones_of(positions, i)
-        added = list_cells(rules, coding, own, other, lines, cells[size:])
-        cells[size : size + added, POSITION] = i
-        size += added
-    return cells[:size]
+        starts[i + 1] = starts[i] + list_cells(rules, coding, own, other, lines, cells[starts[i] :])
+    return cells[: starts[-1]], starts
 
 
 @inline
 def list_cells(
     rules: Rules, coding: Coding, own: Cells, other: Cells, lines: NDArray, cells: CellList
 ) -> int:
-    """Fills in the moves and codes of the cells that count, and returns how many they are.
+    """Fills in the cells that count, and returns how many they are.
 
     They are the empty ones near a stone, and with gravity the playable ones. On an empty board
     without gravity they are all. `lines` is room to work in.
@@ -114,7 +113,7 @@ def list_cells(
         ours = low_word(own >> column * height)
         while rest:
             state = OWN if ours & lowest(rest) else OTHER
-            for line, place in _lines_through(index_of(lowest(rest)), column):
+            for line, place in lines_through(index_of(lowest(rest)), column):
                 lines[line] |= state << 2 * place + reach
             rest &= rest - 1
     for _ in range(NEAR):
@@ -134,7 +133,8 @@ def list_cells(
             if not rules.gravity:
                 move = (rules.rows - 1 - row) * rules.columns + column
             cells[size, MOVE], move = move, NO_MOVE
-            through = _lines_through(row, column)
+            cells[size, ROW], cells[size, COLUMN] = row, column
+            through = lines_through(row, column)
             for direction in range(len(through)):
                 window = lines[through[direction][0]] >> 2 * through[direction][1]
                 behind = coding.behind[np.uint64(window & half)]
@@ -146,7 +146,7 @@ def list_cells(
 
 
 @inline
-def _lines_through(row: int, column: int) -> tuple[tuple[int, int], ...]:
+def lines_through(row: int, column: int) -> tuple[tuple[int, int], ...]:
     """For each direction, the cell's line and its place on that. Row 0 is the bottom."""
     return (
         (row, column),

@@ -10,8 +10,8 @@ from inarow.game.rules import Rules
 from inarow.network.model import Model
 from inarow.players.base import Choices, Player, choose_best, softmax
 from inarow.players.registry import check_sims
+from inarow.search.cache import EvaluationCache, new_cache
 from inarow.search.puct import Evaluate, RootStats, Rounds, SearchSettings, search
-from inarow.search.tree import EvaluationCache, new_cache
 
 
 def named_net(rules: Rules, model: Model, sims: int) -> Player:
@@ -28,7 +28,9 @@ def net_player(model: Model, sims: int) -> Player:
 
 
 def search_settings(model: Model, sims: int) -> SearchSettings:
-    return SearchSettings(sims, fours=model.card.is_windows)
+    if model.card.is_windows and not model.rules.gravity:
+        return SearchSettings(sims, c_puct=1.0, temperature=1.0, selective=True, stops_early=True)
+    return SearchSettings(sims)
 
 
 @dataclass(frozen=True)

@@ -44,16 +44,25 @@ def winning_four(rules: Rules, own: Cells, other: Cells, stack: CellSets) -> Cel
 
 
 @inline
-def _fours(rules: Rules, own: Cells, other: Cells) -> Cells:
-    """The cells on which a stone makes one."""
-    empty = ~(own | other) & rules.board
-    if rules.k == 5 and rules.rows == 15:  # constants, as in `completing_cells`
-        return _fours_all_round(own, empty, 5, 15)
-    return _fours_all_round(own, empty, rules.k, rules.rows)
+def defences(rules: Rules, own: Cells, other: Cells) -> Cells:
+    """The cells after which the other side cannot make two fours with one stone, or not yet.
+
+    Precondition: neither side could win at once.
+    """
+    cells, attacks = ~no_cells(rules), _fours(rules, other, own)
+    while attacks:
+        attack = lowest(attacks)
+        attacks ^= attack
+        gaps = completing_cells(rules, other | attack) & ~(own | other)
+        if gaps & (gaps - 1):
+            cells &= attack | gaps
+    return cells | _fours(rules, own, other) if ~cells else cells
 
 
 @inline
-def _fours_all_round(own: Cells, empty: Cells, k: int, rows: int) -> Cells:
+def _fours(rules: Rules, own: Cells, other: Cells) -> Cells:
+    """The cells on which a stone makes one."""
+    empty, k, rows = ~(own | other) & rules.board, rules.k, rules.rows
     cells = _fours_along(own, empty, k, 1) | _fours_along(own, empty, k, rows)
     return cells | _fours_along(own, empty, k, rows + 1) | _fours_along(own, empty, k, rows + 2)
 

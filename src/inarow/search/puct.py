@@ -18,26 +18,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.bitboards import cell_of, move_of, playable, winning_moves
+from inarow.game.bits import lowest
 from inarow.game.positions import Floats, Positions, stones_of
 from inarow.game.rules import Rules
+from inarow.search.cache import EvaluationCache, prefetch_key, read_cache, write_cache
 from inarow.search.fours import MOST_FOURS, winning_four
 from inarow.search.tree import (
     EDGE,
     NONE,
     ROOT,
-    EvaluationCache,
+    SELECTED,
     Record,
     Records,
     Tree,
     add_node,
     back_up,
     find,
+    is_selective,
     node_type,
-    prefetch_key,
-    read_cache,
     select,
     stones_at,
-    write_cache,
+    unselected,
 )
 from inarow.support.jit import inline
 
@@ -68,11 +69,12 @@ class SearchSettings(NamedTuple):
     c_puct: float = 1.5
     fpu_reduction: float = 0.1  # first-play urgency: an untried move is this much below its node
     temperature: float = 1.5  # flattens the network's policy
-    fours: bool = False  # without gravity, a leaf is won if continuous fours win it
+    selective: bool = False  # without gravity: few edges a node, and continuous fours on each leaf
+    stops_early: bool = False  # once no other move is likely to catch up with the best
 
 
 class RootStats(NamedTuple):
-    """Each of shape (n, moves). A move without an edge has no prior, and counts as proven lost."""
+    """Each of shape (n, moves). A move with no edge has no prior. If ruled out, it is lost."""
 
     priors: Floats
     visits: Floats
@@ -108,7 +110,7 @@ def search(
         np.full(shape, -1, np.float32),
         np.ones(shape, np.bool_),
     )
-    batch = _new_batch(rules, settings.sims, settings.fours, positions)
+    batch = _new_batch(rules, settings.sims, settings.selective and not rules.gravity, positions)
     logits, values = np.empty((0, rules.moves), np.float32), np.empty(0, np.float32)
     rounds = rounds or run_round
     while waiting := rounds(rules, settings, batch, cache, positions, logits, values, stats):
@@ -116,19 +118,20 @@ def search(
     return stats
 
 
-def _new_batch(rules: Rules, sims: int, fours: bool, positions: Positions) -> Batch:
-    size = max(1, min(SLOTS, len(positions), MOST_EDGES // (sims * rules.moves)))
+def _new_batch(rules: Rules, sims: int, selective: bool, positions: Positions) -> Batch:
+    width = min(rules.moves, SELECTED) if selective else rules.moves
+    size = max(1, min(SLOTS, len(positions), MOST_EDGES // (sims * width)))
     return Batch(
         np.full(size, NONE, SLOT),
         np.empty((size, sims), node_type(positions.dtype)),
-        np.empty((size, sims, rules.moves), EDGE),
+        np.empty((size, sims, width), EDGE),
         np.empty((size, 2 << (sims - 1).bit_length()), np.int32),
         np.empty((size, rules.cells, 2), np.int32),
         np.empty((size, 2), positions.dtype),
         np.arange(size),
         np.empty(size, np.int64),
         np.zeros(1, np.int64),
-        np.empty((MOST_FOURS, 3), positions.dtype) if fours and not rules.gravity else None,
+        np.empty((MOST_FOURS, 3), positions.dtype) if selective else None,
     )
 
 
@@ -160,15 +163,17 @@ def run_round(
             tree = Tree(batch.nodes[i], batch.edges[i], batch.table[i], batch.path[i])
             if answers:
                 policy, value = logits[turn], values[turn]
-                write_cache(cache, slot.key, tree, slot.leaf, policy, value, settings.temperature)
+                write_cache(
+                    rules, cache, slot.key, tree, slot.leaf, policy, value, settings.temperature
+                )
             if slot.leaf != NONE:
-                if not read_cache(cache, slot.key, tree, slot.leaf):
+                if not read_cache(rules, cache, slot.key, tree, slot.leaf):
                     batch.leaves[waiting, 0] = tree.nodes[slot.leaf].own
                     batch.leaves[waiting, 1] = tree.nodes[slot.leaf].other
                     batch.waiting[waiting] = i
                     waiting += 1
                     continue
-                back_up(tree, slot.depth)
+                back_up(rules, tree, slot.depth)
             if _next_leaf(rules, settings, batch.started, tree, slot, positions, stats):
                 slot.key = prefetch_key(rules, cache, tree, slot.leaf)
                 _prove_by_fours(rules, tree, slot, batch.stack, stats)
@@ -198,7 +203,7 @@ def _next_leaf(
             started[0] += 1
             _add_root(rules, tree, slot, positions, stats)
         elif _is_done(settings, tree, slot):
-            _read_root(tree, slot.position, stats)
+            _read_root(rules, tree, slot.position, stats)
             slot.position = NONE
         else:
             _simulate(rules, settings, tree, slot)
@@ -221,7 +226,7 @@ def _prove_by_fours(
             stats.priors[slot.position, move] = stats.means[slot.position, move] = 1
             slot.position = NONE
         leaf.proven, leaf.mean, slot.leaf = True, 1, NONE
-        back_up(tree, slot.depth)
+        back_up(rules, tree, slot.depth)
 
 
 @inline
@@ -247,7 +252,22 @@ def _add_root(
 @inline
 def _is_done(settings: SearchSettings, tree: Tree, slot: Record) -> bool:
     spent = slot.size == settings.sims or slot.descents == DESCENTS_PER_SIM * settings.sims
+    if settings.stops_early and slot.descents % 16 == 15:  # a look at the root takes time too
+        spent |= _lead(tree) > (settings.sims - slot.size) / 2
     return spent or tree.nodes[ROOT].proven
+
+
+@inline
+def _lead(tree: Tree) -> float:
+    """In visits, of the root's move with the best mean over all others that are not proven lost."""
+    most = second = mean = best_mean = -np.inf
+    for i in range(tree.nodes[ROOT].edges):
+        edge = tree.edges[ROOT, i]
+        if not (edge.proven and edge.mean < 0):
+            second, best_mean = max(second, min(most, edge.visits)), max(best_mean, edge.mean)
+            if edge.visits > most:
+                most, mean = edge.visits, edge.mean
+    return most - second if mean == best_mean else 0
 
 
 @inline
@@ -276,7 +296,7 @@ def _simulate(rules: Rules, settings: SearchSettings, tree: Tree, slot: Record) 
                 slot.leaf, slot.depth = edge.child, depth
                 return
         number = edge.child
-    back_up(tree, depth)
+    back_up(rules, tree, depth)
 
 
 @inline
@@ -295,8 +315,13 @@ def _link(rules: Rules, tree: Tree, slot: Record, node: Record, edge: Record) ->
 
 
 @inline
-def _read_root(tree: Tree, position: int, stats: RootStats) -> None:
+def _read_root(rules: Rules, tree: Tree, position: int, stats: RootStats) -> None:
     root = tree.nodes[ROOT]
+    if is_selective(rules, tree):
+        rest = unselected(rules, tree, ROOT)
+        while rest:
+            move, rest = move_of(rules, lowest(rest)), rest & rest - 1
+            stats.means[position, move], stats.proven[position, move] = root.value, False
     for i in range(root.edges):
         edge = tree.edges[ROOT, i]
         stats.priors[position, edge.move] = edge.prior

@@ -9,21 +9,22 @@ Between simulations these hold:
 - An edge's mean and proof are its child's, negated, as of that edge's last visit. The child may
   have learnt more since, through another parent.
 - A proven node's mean is the game's exact outcome, and the search never goes below it again.
+
+A large board without gravity has too many moves for an edge each, so there a tree may be selective.
+Its nodes get edges only for the moves that the network likes best. The other moves wait until all
+those are proven lost, so no proof leaves one out.
 """
 
 import functools
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 from numpy.typing import NDArray
 
-from inarow.game.bitboards import move_of, playable, position_key, safe_moves, sensible
-from inarow.game.bits import Cells, intrinsic, load, lowest
-from inarow.game.positions import Floats
+from inarow.game.bitboards import cell_of, move_of, playable, position_key, safe_moves, sensible
+from inarow.game.bits import Cells, count, load, lowest
 from inarow.game.rules import Rules
+from inarow.search.fours import defences
 from inarow.support.jit import inline
 
 EDGE = np.dtype(
@@ -41,6 +42,7 @@ EDGE = np.dtype(
 NONE = -1
 ROOT = 0
 LOST_PRIOR_TERM = -1000.0  # puts a move that is proven lost behind all others
+SELECTED = 20  # the most edges of a node in a selective tree
 _EDGE_BITS = 9
 Record = Any  # one entry of such an array, whose fields Numba reads as attributes
 Records = Any
@@ -52,6 +54,7 @@ def node_type(cells: np.dtype) -> np.dtype:
     fields = [
         ("own", cells),  # the mover's stones
         ("other", cells),
+        ("candidates", cells),  # in a selective tree: its moves, with an edge or still without
         ("value", np.float32),  # v(s), the network's
         ("mean", np.float32),  # V(s), the search's
         ("total", np.float32),  # the numerator of V(s) in `back_up`
@@ -65,9 +68,14 @@ def node_type(cells: np.dtype) -> np.dtype:
 
 class Tree(NamedTuple):
     nodes: Records  # (capacity,)
-    edges: Records  # (capacity, moves), of which a node uses the first `edges`
+    edges: Records  # (capacity, moves or SELECTED), of which a node uses the first `edges`
     table: NDArray[np.int32]  # (a power of two,) a hash table from position to node
     path: NDArray[np.int32]  # (cells, 2) the node and edge of each step down from the root
+
+
+@inline
+def is_selective(rules: Rules, tree: Tree) -> bool:
+    return not rules.gravity and tree.edges.shape[1] < rules.moves
 
 
 @inline
@@ -93,20 +101,39 @@ def add_node(rules: Rules, tree: Tree, number: int, own: Cells, other: Cells) ->
     """Adds a node with an edge for each sensible move that does not lose at once.
 
     Only such moves are followed, so the mover never has a win in one. These two plies are all the
-    lookahead that a node gets.
+    lookahead that a node gets, but in a selective tree it also sees an open four coming.
     """
     node = tree.nodes[number]
     node.own, node.other, node.value, node.visits, node.edges = own, other, 0, 0, 0
     cells = sensible(rules, safe_moves(rules, own, other), own | other)
+    if is_selective(rules, tree):
+        if cells & (cells - 1):
+            defending = cells & defences(rules, own, other)
+            cells = defending if defending or number != ROOT else cells  # a lost root must move too
+        node.candidates = cells
     node.proven = cells == 0
     node.mean = -1 if node.proven and playable(rules, own, other) else 0
-    while cells:
-        edge = tree.edges[number, node.edges]
-        edge.prior, edge.mean, edge.visits, edge.child, edge.proven = 1, 0, 0, NONE, False
-        edge.move, edge.prior_term = move_of(rules, lowest(cells)), 1
+    if is_selective(rules, tree) and cells & (cells - 1):
+        node.edges = count(cells)  # until `read_cache` selects some
+    else:
+        _add_edges(rules, tree, number, cells, 1)
+    node.total, node.weight = 0, node.edges > 1  # a forced move has no value of its own
+
+
+@inline
+def _add_edges(rules: Rules, tree: Tree, number: int, cells: Cells, prior: float) -> None:
+    """As many as there is room for."""
+    node = tree.nodes[number]
+    while cells and node.edges < tree.edges.shape[1]:
+        start_edge(tree.edges[number, node.edges], move_of(rules, lowest(cells)), prior)
         node.edges += 1
         cells &= cells - 1
-    node.total, node.weight = 0, node.edges > 1  # a forced move has no value of its own
+
+
+@inline
+def start_edge(edge: Record, move: int, prior: float) -> None:
+    edge.move, edge.prior, edge.prior_term = move, prior, prior
+    edge.mean, edge.visits, edge.child, edge.proven = 0, 0, NONE, False
 
 
 @inline
@@ -132,12 +159,13 @@ def select(tree: Tree, number: int, c_puct: float, fpu_reduction: float) -> int:
 
 
 @inline
-def back_up(tree: Tree, depth: int) -> None:
+def back_up(rules: Rules, tree: Tree, depth: int) -> None:
     """Counts a visit along the first `depth` steps of the path, and renews means and proofs.
 
         V(s) = (v(s) + sum of N(s, a) * Q(s, a)) / (1 + sum of N(s, a))
 
     The sums leave out moves that are proven lost. A node with one edge has no v(s), and no 1.
+    In a selective tree, v(s) moves towards -1 by the lost moves' share of the priors.
     """
     one = np.float32(1)
     for step in range(depth - 1, -1, -1):
@@ -150,6 +178,8 @@ def back_up(tree: Tree, depth: int) -> None:
         node.visits += one
         if edge.proven & (edge.mean < 0):  # nobody would play it, so it leaves the mean
             edge.prior_term = LOST_PRIOR_TERM
+            if is_selective(rules, tree):
+                total -= edge.prior * (node.value + one)
         else:
             edge.prior_term = edge.prior / (edge.visits + one)
             total, weight = total + edge.visits * edge.mean, weight + edge.visits
@@ -157,11 +187,11 @@ def back_up(tree: Tree, depth: int) -> None:
         if weight:  # else its only move is lost, and the proof below gives the mean
             node.mean = total / weight
         if edge.proven:
-            _try_to_prove(tree, number)
+            _try_to_prove(rules, tree, number)
 
 
 @inline
-def _try_to_prove(tree: Tree, number: int) -> None:
+def _try_to_prove(rules: Rules, tree: Tree, number: int) -> None:
     """A node is proven by one move that wins, or when all its moves are proven."""
     node = tree.nodes[number]
     best, all_proven = -1.0, True
@@ -170,84 +200,27 @@ def _try_to_prove(tree: Tree, number: int) -> None:
         all_proven &= edge.proven
         if edge.proven:
             best = max(best, edge.mean)
+    if is_selective(rules, tree) and all_proven and best < 1:
+        all_proven = unselected(rules, tree, number) == 0
+        if not all_proven and best < 0:
+            _try_the_rest(rules, tree, number)
     if all_proven or best == 1:
         node.proven, node.mean = True, best
 
 
-class EvaluationCache(NamedTuple):
-    """The network's answers, kept by one thread. It saves time, and never changes a result."""
-
-    keys: NDArray[np.int64]  # (a power of two,)
-    outputs: Floats  # (as many, moves + 1) each edge's prior, and last the value
-
-
-def new_cache(rules: Rules, bits: int) -> EvaluationCache:
-    """With `2 ** bits` entries for Connect Four, and as many as take that room for other boards."""
-    size = 2 ** max(0, bits + 3 - rules.moves.bit_length())
-    return EvaluationCache(np.zeros(size, np.int64), np.zeros((size, rules.moves + 1), np.float32))
+@inline
+def unselected(rules: Rules, tree: Tree, number: int) -> Cells:
+    """The moves of a selective tree's node that have not had an edge."""
+    cells = load(tree.nodes[number].candidates)
+    for i in range(tree.nodes[number].edges):
+        cells ^= cell_of(rules, cells, tree.edges[number, i].move)
+    return cells
 
 
 @inline
-def prefetch_key(rules: Rules, cache: EvaluationCache, tree: Tree, leaf: int) -> int:
-    """The leaf's key. Its entry starts on its way to the processor's cache."""
-    own, other = stones_at(tree.nodes[leaf])
-    key = position_key(rules, own, other)
-    place = key & (len(cache.keys) - 1)
-    _prefetch(cache.keys[place:])
-    _prefetch(cache.outputs[place])
-    _prefetch(cache.outputs[place, rules.moves :])
-    return key
-
-
-@inline
-def write_cache(
-    cache: EvaluationCache,
-    key: int,
-    tree: Tree,
-    leaf: int,
-    logits: Floats,
-    value: float,
-    temperature: float,
-) -> None:
-    """Stores the softmax of the logits over `temperature`, for the leaf's edges."""
-    size, edges = tree.nodes[leaf].edges, tree.edges[leaf]
-    place = key & (len(cache.keys) - 1)
-    cache.keys[place] = key
-    outputs = cache.outputs[place]
-    top, total = np.float32(-np.inf), np.float32(0)
-    for i in range(size):
-        top = max(top, logits[edges[i].move])
-    for i in range(size):
-        outputs[i] = np.exp((logits[edges[i].move] - top) / np.float32(temperature))
-        total += outputs[i]
-    for i in range(size):
-        outputs[i] /= total
-    outputs[-1] = value
-
-
-@inline
-def read_cache(cache: EvaluationCache, key: int, tree: Tree, leaf: int) -> bool:
-    """Gives the leaf its priors and its value, if the cache has them."""
-    node, place = tree.nodes[leaf], key & (len(cache.keys) - 1)
-    if cache.keys[place] != key:
-        return False
-    for i in range(node.edges):
-        edge = tree.edges[leaf, i]
-        edge.prior = edge.prior_term = cache.outputs[place, i]
-    node.value = node.mean = cache.outputs[place, -1]
-    node.total = node.weight * node.value
-    return True
-
-
-@intrinsic
-def _prefetch(_: Any, array: Any) -> Any:
-    """Starts loading an array's first entry, and does not wait for it."""
-
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        data = context.make_array(array)(context, builder, *args).data
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *3 * [cgutils.int32_t]])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        read_and_keep_data = map(cgutils.int32_t, (0, 3, 1))
-        builder.call(prefetch, [builder.bitcast(data, cgutils.voidptr_t), *read_and_keep_data])
-
-    return types.void(array), generate
+def _try_the_rest(rules: Rules, tree: Tree, number: int) -> None:
+    """They take the place of the lost edges. The first stays, to be played if all others lose."""
+    node, rest = tree.nodes[number], unselected(rules, tree, number)
+    node.candidates, node.edges, node.visits = rest, 1, tree.edges[number, 0].visits
+    node.value, node.mean, node.total, node.weight = -1, -1, -1, 1
+    _add_edges(rules, tree, number, rest, 1 / SELECTED)

@@ -28,19 +28,26 @@ MOST_DENSE_CELLS = {False: 36, True: 80}  # without gravity, and with
 # The window network costs and needs about the same on any board. So its counts have fixed factors,
 # and its other values replace the defaults.
 WINDOW_COUNTS = {
-    "games": (0.12, 100),
-    "steps": (0.375, 20),
-    "batch_size": (0.125, 256),
+    "games": (0.05, 100),
+    "steps": (0.25, 20),
+    "batch_size": (0.25, 256),
     "memory": (0.02, 1000),
 }
-WITH_ANOTHER = {"games": (0.05, 100)}  # player, which is the slower of the two
+WINDOW_MINIMAX_GAMES = {"games": (0.025, 200)}
 WINDOW_VALUES = {
     "layers": [64, 32],
-    "prior_weight": 1.0,
+    "prior_weight": 0.1,  # with more, the policy settles on blocking and never finds an attack
     "mean_weight": 16.0,
     "learning_rate": 0.025,
 }
-LARGE_FREE_BOARD = {"opening_plies": 8, "open_anywhere": True, "random_moves": 0.0}
+LARGE_FREE_BOARD = {
+    "sims": 48,
+    "opening_plies": 10,
+    "open_anywhere": True,
+    "random_moves": 0.0,
+    "sampled_moves": 0.2,
+    "most_plies": 50,
+}
 
 
 def network_for(rules: Rules, training: TrainingSettings) -> str | None:
@@ -87,13 +94,14 @@ def scaled_to_board(
             tell(f"On {settings.game}, methods.{name} trains the window network.")
         values = WINDOW_VALUES | ({} if rules.gravity else LARGE_FREE_BOARD)
         training = training.model_copy(update={"network": "windows"})
-        counts = WINDOW_COUNTS | (WITH_ANOTHER if training.opponent or training.teacher else {})
-        return scaled(training, counts, values, "methods", name)
+        return scaled(training, WINDOW_COUNTS, values, "methods", name)
 
     matches = by_share(EVALUATION) if ratio > 1 else {}
+    is_large = network_for(rules, settings.training) == "windows"
+    games = WINDOW_MINIMAX_GAMES if is_large else by_share(MINIMAX_GAMES)
     sections = {
         "methods": {name: method(name, training) for name, training in settings.methods.items()},
-        MINIMAX: scaled(settings.minimax_games, by_share(MINIMAX_GAMES), {}, MINIMAX),
+        MINIMAX: scaled(settings.minimax_games, games, {}, MINIMAX),
         "evaluation": scaled(settings.evaluation, matches, {}, "evaluation"),
     }
     return settings.model_copy(update=sections)

@@ -99,6 +99,8 @@ class ExplorationSettings(Strict):
     """The outcome is clear when the mover's value is at least this far from a draw."""
     stop_chance: Share = 0.25
     """The chance, on each turn with a clear outcome, that the game is left unfinished."""
+    most_plies: Annotated[int, Field(ge=40)] | None = None
+    """A game is also left unfinished after this many moves, as long ones are mostly dull draws."""
 
 
 class MinimaxGames(ExplorationSettings):
@@ -156,8 +158,8 @@ class TrainingSettings(ExplorationSettings):
     """[Your own Keras network](methods.md#your-own-network), as `module:function`."""
     network: Literal["dense", "windows"] | None = None
     """Which [built-in network](boards.md#networks) learns. If empty, the board decides."""
-    channels: Annotated[int, Field(ge=1, le=256)] = 32
-    """The numbers that the window network has for each cell."""
+    channels: Annotated[int, Field(ge=32, le=256, multiple_of=32)] = 32
+    """The numbers that the window network has for each cell, in steps of 32."""
     layers: Annotated[
         list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=32)
     ] = Field(default=[192, 128, 128])

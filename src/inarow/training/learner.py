@@ -132,7 +132,7 @@ class Fitter:
             tf.TensorSpec((None,)),
         ]
         self._step = _compiled(self._descend, *inputs, tf.TensorSpec(()))
-        self._measure = _compiled(self._losses, *inputs)
+        self._measure = _compiled(lambda *batch: self._losses(*batch), *inputs)
 
     def fit(
         self, replay: ReplayBuffer, rng: np.random.Generator, generation: int, last: int
@@ -154,7 +154,7 @@ class Fitter:
         return _named("validation", self._measure(*batch).numpy())
 
     def _tensors(self, examples: Examples) -> list[Any]:
-        return [tf.constant(array) for array in self._network.as_seen(examples)]
+        return tf.nest.map_structure(tf.constant, list(self._network.as_seen(examples)))
 
     def _losses(self, inputs: Any, policies: Any, values: Any, training: bool = False) -> Any:
         """The total, policy and value loss. The last two are cross-entropies."""
@@ -217,7 +217,7 @@ def _rate(settings: TrainingSettings, done: int, steps: int) -> float:
     return settings.learning_rate * min((done + 1) / WARM_UP_STEPS, 1, left / DECAY_SHARE)
 
 
-def _compiled(function: Any, *inputs: tf.TensorSpec) -> Any:
+def _compiled(function: Any, *inputs: Any) -> Any:
     return tf.function(function, autograph=False).get_concrete_function(*inputs)
 
 

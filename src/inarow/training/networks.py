@@ -21,9 +21,9 @@ from inarow.training.window_network import FittedWindows
 
 class Fittable(Protocol):
     model: keras.Model
-    input_spec: tf.TensorSpec
+    input_spec: Any  # a tf.TensorSpec, or a tuple of them
 
-    def as_seen(self, examples: Examples) -> tuple[NDArray, Floats, Floats]:
+    def as_seen(self, examples: Examples) -> tuple[Any, Floats, Floats]:
         """The inputs, and the probabilities and values that the heads should give for them."""
         ...
 

@@ -15,11 +15,12 @@ from inarow.data.play import play_games, shard_sizes
 from inarow.data.runs import MINIMAX_CPU_TIME, dataset_folder
 from inarow.game.rules import Rules
 from inarow.network.model import STUDY_PLAYOUTS, FindModel
+from inarow.network.windows import WindowNetwork
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import PolicyPlayer, SearchPlayer
+from inarow.search.cache import new_cache
 from inarow.search.puct import Evaluate, SearchSettings
-from inarow.search.tree import new_cache
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import Job
 
@@ -50,12 +51,12 @@ class Source(Protocol):
 def searcher(rules: Rules, settings: TrainingSettings, evaluate: Evaluate) -> Player:
     if settings.sims == 0:
         return PolicyPlayer(rules, evaluate)
-    fours = settings.network == "windows"
-    search = SearchSettings(settings.sims, settings.exploration, temperature=1.0, fours=fours)
-    memory = new_cache(rules, CACHE_BITS)
-    return SearchPlayer(
-        rules, evaluate, search, memory, settings.prior_weight, settings.mean_weight
-    )
+    search = SearchSettings(settings.sims, settings.exploration, temperature=1.0)
+    weights = settings.prior_weight, settings.mean_weight
+    if isinstance(evaluate, WindowNetwork):  # which costs little more than a look into a cache
+        search = search._replace(selective=True)
+        return SearchPlayer(rules, evaluate, search, None, *weights, evaluate.rounds)
+    return SearchPlayer(rules, evaluate, search, new_cache(rules, CACHE_BITS), *weights)
 
 
 class PlayedGames:

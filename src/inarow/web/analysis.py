@@ -16,10 +16,10 @@ from inarow.players.casual import ask
 from inarow.players.factory import make_player
 from inarow.players.net import net_player, search_settings
 from inarow.players.registry import SIMS
+from inarow.search.cache import new_cache
 from inarow.search.minimax import moves_tried
 from inarow.search.puct import search
 from inarow.search.solver import QUICK_NODES, Solver, quick_stones, solves_games, solves_positions
-from inarow.search.tree import new_cache
 from inarow.support.errors import InputError
 
 Json = dict[str, Any]
@@ -123,10 +123,8 @@ def _ask(player: Player, positions: Positions) -> Choices:
 
 def _search_values(model: Model, position: Positions) -> Floats:
     """The mean outcome below each move, or NaN if the search never looked at it."""
-    rules = model.rules
-    found = search(
-        rules, search_settings(model, SIMS), model.evaluate, new_cache(rules, 0), position
-    )
+    settings, cache = search_settings(model, SIMS), new_cache(model.rules, 0)
+    found = search(model.rules, settings, model.evaluate, cache, position, model.rounds)
     wins_at_once = found.means == 1  # which needs no visit
     return np.where((found.visits > 0) | wins_at_once, found.means, np.nan)[0]
 
