@@ -21,9 +21,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, ubuntu-24.04-arm, macos-15] # the last two are arm64
-        python: ["3.11", "3.13"]
-        include:
-          - {os: ubuntu-latest, python: "3.12"}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -32,7 +29,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.14"
       - uses: actions/setup-go@v6 # builds actionlint
         with:
           go-version: stable
@@ -60,6 +57,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version: "3.14"
       - run: ./run playwright install chromium
       - run: ./run --all-extras pytest -m slow

@@ -26,7 +26,7 @@ jobs:
           fetch-depth: 0 # to find where the pull request branched off
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version: "3.14"
       - name: Install
         run: ./run true
       - name: Fetch

@@ -64,7 +64,7 @@ def run(given: Namespace) -> None:
         show_decisions([evidence], given.json, not given.dry_run)
 
 
-def show_decisions(decisions: list["Evidence"], as_json: bool, installed: bool) -> None:
+def show_decisions(decisions: list[Evidence], as_json: bool, installed: bool) -> None:
     from inarow.promotion.evidence import summary
 
     for evidence in decisions:

@@ -141,4 +141,4 @@ def test_a_search_that_stays_in_the_kernel_finds_the_same(graph):
     positions = positions_of(FIVE)[:30:10]
     plain = search(*given, positions, lambda _, *rest: run_round(ConstantRules(FIVE), *rest))
     compiled = search(*given, positions, network.rounds)
-    assert plain.visits.sum() > 300 and all(map(np.array_equal, plain, compiled))
+    assert plain.visits.sum() > 300 and all(map(np.array_equal, plain, compiled, strict=True))

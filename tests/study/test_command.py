@@ -116,7 +116,7 @@ def test_a_users_study_names_its_players_and_what_it_counts(tmp_path):
 def test_an_estimate_counts_the_right_games_and_covers_the_seeds():
     moves = np.arange(400, dtype=np.int16).reshape(2, 100, 2, 1)
     outcomes = [np.int8([[1, -1]] * wins + [[0, -1]] * (100 - wins)) for wins in (70, 80)]
-    by_seed = list(map(Pairs, moves, outcomes))
+    by_seed = list(map(Pairs, moves, outcomes, strict=True))
     first = estimate(by_seed, Terms(moving_first=True), "wins")
     assert (first.value, first.by_seed, first.games) == (0.75, [0.7, 0.8], 200)
     assert first.interval == pytest.approx((0.75 - 12.706 * 0.05, 1), abs=1e-3)

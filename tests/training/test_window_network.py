@@ -57,7 +57,7 @@ def test_training_goes_on_with_the_parents_network(model, tmp_path):
 def test_the_gate_and_a_match_play_it_alike(model):
     position = inarow.Board("h8 i9", game="five_in_a_row").position
     answers = (kind(model, FIVE).evaluate(position) for kind in (Candidate, Model))
-    assert all(map(np.array_equal, *answers))
+    assert all(map(np.array_equal, *answers, strict=True))
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from numbers import Integral
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from inarow.tracking.store import locate_model
 DEFAULT_GAME = "connect4"
 
 # A name, a model's path, a `Player` such as a `Model`, a function, or a Keras model.
-AnyPlayer: TypeAlias = str | os.PathLike[str] | Player | Callable[..., Any]
+type AnyPlayer = str | os.PathLike[str] | Player | Callable[..., Any]
 
 
 class Model:

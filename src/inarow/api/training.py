@@ -56,7 +56,7 @@ class TrainedRun:
     def __repr__(self) -> str:
         return f"<Run on {self.model.game}: {self._summary}>"
 
-    def plot(self) -> "Figure":
+    def plot(self) -> "Figure":  # noqa: UP037, or `inspect.signature` would fail on it
         """The strength of the checkpoints, and the losses."""
         from matplotlib import pyplot
 

@@ -38,7 +38,7 @@ def run(given: Namespace) -> None:
         print(analysis.model_dump_json() if given.json else _line(rules, analysis))
 
 
-def _line(rules: "Rules", analysis: "Analysis") -> str:
+def _line(rules: Rules, analysis: Analysis) -> str:
     """Every column in order, or else the best cells."""
     from inarow.game.notation import move_names
 

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import io
 import json
-import sys
 import tomllib
 import zipfile
 from importlib import metadata, resources
@@ -35,10 +34,9 @@ def ci_files() -> dict[str, bytes]:
 
 
 def _for_a_project(workflow: str) -> bytes:
-    """It has no ./run, and keeps the Python that it was started with."""
+    """It has no ./run."""
     workflow = workflow.replace("./run true", f"pip install --requirement {REQUIREMENTS}")
-    python = f'"3.{sys.version_info.minor}"'
-    return workflow.replace("./run ", "").replace('"3.11"', python).encode()
+    return workflow.replace("./run ", "").encode()
 
 
 def _wheel(installed: metadata.Distribution) -> bytes:

@@ -39,7 +39,7 @@ def run(given: Namespace) -> None:
     print(f"  Elo            {result.elo:+.0f} ({interval_text(result.elo_interval, '+.0f')})")
 
 
-def _record(record: "Record") -> str:
+def _record(record: Record) -> str:
     return (
         f"{record.wins} won, {record.draws} drawn, {record.losses} lost "
         f"({record.distinct_games} distinct)"

@@ -51,7 +51,7 @@ class Games(NamedTuple):
     def own_turns(self) -> NDArray[np.bool_]:
         return (self.kinds == Kind.BEST) | (self.kinds == Kind.EXPLORED)
 
-    def take(self, rows: slice | NDArray) -> "Games":
+    def take(self, rows: slice | NDArray) -> Games:
         return take_rows(self, rows)
 
 

@@ -52,7 +52,7 @@ class Pairs(NamedTuple):
         """A's share of the points in each pair."""
         return (self.outcomes.mean(axis=1) + 1) / 2
 
-    def without_repeats(self) -> "Pairs":
+    def without_repeats(self) -> Pairs:
         """A repeated pair is no further evidence, so intervals go by these."""
         return take_rows(self, _distinct_rows(self.moves))
 

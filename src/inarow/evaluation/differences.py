@@ -58,7 +58,7 @@ def _compared(a: Measured, b: Measured, validation: Exam | None) -> Iterator[dic
             for curve in curves
         ]
         common = np.minimum(spent[0][-1], spent[1][-1])
-        ours, theirs = map(interpolated, figures[measure], spent, (common, common))
+        ours, theirs = map(interpolated, figures[measure], spent, (common, common), strict=True)
         progress = [(common / own[-1]).mean() for own in spent]
         where = {"at": f"equal_{effort}", "effort": common.mean(), "progress": progress}
         yield where | _paired(measure, ours - theirs, distinct.get(measure))

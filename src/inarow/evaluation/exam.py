@@ -37,7 +37,7 @@ class Exam(NamedTuple):
     positions: Positions
     outcomes: NDArray[np.float32]  # (n, moves) of perfect play after each: 1, 0, -1, or NaN
 
-    def take(self, rows: slice | NDArray) -> "Exam":
+    def take(self, rows: slice | NDArray) -> Exam:
         return take_rows(self, rows)
 
     def best(self) -> NDArray[np.float32]:

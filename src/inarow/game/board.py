@@ -76,7 +76,7 @@ class Board:
     def winner(self) -> int | None:
         return 1 - self.turn if states(self.rules, self.position)[0] == LOST else None
 
-    def play(self, move: int | str) -> "Board":
+    def play(self, move: int | str) -> Board:
         """The board after one of `legal_moves`."""
         return self.apply(*parse_moves(self.rules, self._one_move(move)))
 
@@ -93,7 +93,7 @@ class Board:
         actions = np.flatnonzero(legal_moves(self.rules, self.position)[0])
         return [] if self.is_over else actions.tolist()
 
-    def apply(self, action: int) -> "Board":
+    def apply(self, action: int) -> Board:
         if action not in range(self.rules.moves):
             raise InputError(f"actions are 0 to {self.rules.moves - 1}, not {action!r}")
         board = copy(self)

@@ -69,7 +69,7 @@ def _check_replaceable(out: Path) -> None:
     try:
         ours = Receipt.model_validate_json((out / RECEIPT).read_bytes()).sha256
         names = [*FILES]
-    except (OSError, ValidationError):
+    except OSError, ValidationError:
         ours, names = {}, [*FILES, RECEIPT]
     for file in (out / name for name in names):
         is_ours = file.is_file() and hash_of_files(file) == ours.get(file.name)

@@ -41,7 +41,7 @@ class EnginePlayer:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_idle": []}
 
-    def start(self) -> "Engine":
+    def start(self) -> Engine:
         return Engine(self.rules, self.words, self.nodes, self.ms)
 
     def choose(self, positions: Positions, seeds: Seeds) -> Choices:

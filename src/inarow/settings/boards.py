@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from inarow.game.rules import CONNECT_FOUR, Rules, name_of, rules_of
 from inarow.players.base import check_opening
@@ -15,8 +15,6 @@ from inarow.search.windows import MOST_K, check_windows
 from inarow.settings.memory import check_memory
 from inarow.settings.schema import MINIMAX, Settings, Strict, TrainingSettings
 from inarow.support.errors import InputError
-
-Section = TypeVar("Section", bound=Strict)
 
 # For each count: the power of the board's share that it is multiplied by, and its least value.
 TRAINING = {"generations": (1, 8), "games": (1, 200), "batch_size": (1, 256), "memory": (1, 1000)}
@@ -72,7 +70,9 @@ def scaled_to_board(
     def by_share(counts: dict) -> dict:
         return {name: (share**power, least) for name, (power, least) in counts.items() if share < 1}
 
-    def scaled(section: Section, counts: dict, values: dict, *path: str) -> Section:
+    def scaled[Section: Strict](
+        section: Section, counts: dict, values: dict, *path: str
+    ) -> Section:
         defaults = type(section)()
         suited = {k: v for k, v in values.items() if getattr(section, k) == getattr(defaults, k)}
         for name, (factor, least) in counts.items():

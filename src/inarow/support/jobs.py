@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -14,7 +14,6 @@ from inarow.support.errors import InputError
 from inarow.support.machine import usable_cores, usable_memory
 from inarow.support.tables import join_rows
 
-Key = TypeVar("Key")
 THREAD_BYTES = 500_000_000  # for its games and trees, and its share of all else
 
 
@@ -73,7 +72,7 @@ def with_progress(runner: Runner, title: str) -> Runner:
     return run
 
 
-def run_groups(runner: Runner, groups: Mapping[Key, Sequence[Job]]) -> dict[Key, Any]:
+def run_groups[Key](runner: Runner, groups: Mapping[Key, Sequence[Job]]) -> dict[Key, Any]:
     """Runs all groups as one queue, and joins the rows that each group's jobs give."""
     results = iter(list(runner([job for jobs in groups.values() for job in jobs])))
     return {key: join_rows(islice(results, len(jobs))) for key, jobs in groups.items()}

@@ -37,7 +37,7 @@ class Setup:
     def values(self) -> Changes:
         return self.training.in_use(self.minimax_games)
 
-    def changed(self, changes: Changes) -> "Setup":
+    def changed(self, changes: Changes) -> Setup:
         stored = {k.removeprefix(MINIMAX): v for k, v in changes.items() if k.startswith(MINIMAX)}
         own = {key: value for key, value in changes.items() if not key.startswith(MINIMAX)}
         try:
@@ -54,7 +54,7 @@ class Setup:
         stored = {f"{MINIMAX}games": max(LEAST_GAMES, games)} if self.imitates_minimax else {}
         return {"generations": generations, **stored}
 
-    def scaled(self, scale: float) -> "Setup":
+    def scaled(self, scale: float) -> Setup:
         values = self.values()
         least = {"games": LEAST_GAMES, f"{MINIMAX}games": LEAST_GAMES, "steps": 1}
         return self.changed(

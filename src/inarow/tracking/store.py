@@ -60,7 +60,7 @@ def artifact_root() -> str:
     return re.sub("[%?#]", lambda sign: quote(sign[0]), str(project_root() / "mlruns"))
 
 
-def connect() -> "MlflowClient":
+def connect() -> MlflowClient:
     _import_quietly()
     import mlflow
 

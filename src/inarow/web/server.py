@@ -7,7 +7,6 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Callable
-from typing import TypeVar
 
 import uvicorn
 from starlette.applications import Starlette
@@ -20,8 +19,6 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from inarow.support.errors import InputError
-
-Result = TypeVar("Result")
 
 HOST = "127.0.0.1"
 MOST_BYTES = 4096
@@ -57,7 +54,7 @@ class Queue:
         self._admitted = 0
         self._running = asyncio.Semaphore(MOST_RUNNING)
 
-    async def run(self, request: Request, work: Callable[[], Result]) -> Result:
+    async def run[Result](self, request: Request, work: Callable[[], Result]) -> Result:
         if self._admitted >= MOST_ADMITTED:
             raise HTTPException(503, "the server is busy: try again in a moment")
         self._admitted += 1
