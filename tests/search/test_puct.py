@@ -126,7 +126,9 @@ def test_a_reused_slot_keeps_nothing_of_its_last_tree(random_positions):
 def test_a_lost_forced_move_is_backed_up_without_dividing_by_zero(monkeypatch):
     """Run as Python, since compiled code makes a NaN in silence."""
     monkeypatch.setattr(tree, "_try_to_prove", tree._try_to_prove.py_func)
+    monkeypatch.setattr(tree, "is_selective", tree.is_selective.py_func)
     node = SimpleNamespace(edges=1, visits=0, total=0, weight=0, mean=0, proven=False)
     edge, won = SimpleNamespace(child=1, visits=0, mean=0), SimpleNamespace(mean=1, proven=True)
-    tree.back_up.py_func(tree.Tree([node, won], {(0, 0): edge}, None, np.zeros((1, 2), int)), 1)
+    one_step = tree.Tree([node, won], {(0, 0): edge}, None, np.zeros((1, 2), int))
+    tree.back_up.py_func(RULES, one_step, 1)
     assert (node.proven, node.mean) == (True, -1)

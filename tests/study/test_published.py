@@ -10,7 +10,7 @@ def test_minimax_or_self_play(run_small):
         minimax=essay,
         self_play=essay | {"games": 2000},
         best_self_play=best,
-        best_minimax=best,
+        best_minimax=best | {"generations": 5},
         best_deep_minimax=best | {"generations": 1, "games": 100},
     )
     untrained = found["Untrained, wins against random"]

@@ -18,7 +18,8 @@ class Examples(NamedTuple):
     values: NDArray[np.float32]  # (n,)
 
     def probabilities(self) -> NDArray[np.float32]:
-        return self.policies / self.policies.sum(axis=1, keepdims=True, dtype=np.float32)
+        weights = self.policies.astype(np.float32)
+        return weights / weights.sum(axis=1, keepdims=True)
 
 
 def examples_for(rules: Rules, settings: TrainingSettings, games: Games) -> Examples:
