@@ -50,6 +50,7 @@ def test_dvc_stops_before_it_deletes_anything(small_project):
     assert [file.read_text() for file in files] == ["mine"] * len(MINE)
 
 
+@pytest.mark.slow
 def test_files_that_come_during_a_run_or_after_it_are_kept(small_project):
     project = small_project()
     with project.start("dvc", "repro", "own_games", "exam") as process:

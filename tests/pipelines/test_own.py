@@ -27,6 +27,7 @@ def project(club_project):
     return project
 
 
+@pytest.mark.slow
 def test_a_network_learns_the_users_games(project):
     card = json.loads((project.folder / "models/club/model.json").read_text())
     assert card["games"] == 3

@@ -81,6 +81,7 @@ def test_mlflow_has_one_parent_with_plots_and_a_child_for_each_trial(project):
     assert [plot.path for plot in plots] == ["plots/history.png", "plots/importance.png"]
 
 
+@pytest.mark.slow
 def test_apply_confirms_the_best_trial_and_no_finished_run_changes(project):
     before, command = project.finished_runs(), ("inarow", "sweep", "--trials", "5", "--apply")
     result = json.loads(project.run(*command, "--json", "--workers", "1").stdout)
