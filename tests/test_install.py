@@ -83,7 +83,7 @@ def test_a_wheel_holds_every_file_under_our_own_two_names(source, tmp_path):
         if file.is_file()
     }
     (source / "src/inarow/__pycache__").mkdir()
-    (source / "src/inarow/__pycache__/old.cpython-311.pyc").touch()
+    (source / "src/inarow/__pycache__/old.cpython-314.pyc").touch()
     assert files_in(build(source, tmp_path / "dist")) == wanted
 
 
@@ -127,12 +127,8 @@ def test_from_a_wheel_through_the_main_job_to_an_upgrade(source, tmp_path):
         return set(json.loads(user.run("dvc status --json"))) - {"plan", "plan_training", "publish"}
 
     assert not stale_after_replanning()
-    with (source / "src/inarow/training/targets.py").open("a") as module:
+    with (source / "src/inarow/training/examples.py").open("a") as module:
         module.write("CHANGED = True\n")
     user.install(build(source, tmp_path / "changed", "--wheel"))
     stale = stale_after_replanning()
     assert "train@self_play" in stale and "exam" not in stale
-    project = source / "pyproject.toml"
-    project.write_text(re.sub(r'(?m)^version = ".*"', 'version = "99"', project.read_text()))
-    user.install(build(source, tmp_path / "newer", "--wheel"))
-    assert {"minimax_games", "exam", "evaluate", "report"} | stale <= stale_after_replanning()

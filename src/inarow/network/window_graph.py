@@ -23,12 +23,12 @@ def window_graph(rules: Rules, weights: Weights) -> bytes:
     table, *dense = (graph.weights(f"{WEIGHTS}{i}", array) for i, array in enumerate(weights))
     board = op("Unsqueeze", "board", [1])
     counted, playable = (op("Flatten", plane) for plane in _cells_that_count(graph, rules, board))
-    codes, counted = _codes(graph, rules, board), op("Unsqueeze", counted, [2])
+    rows, counted = op("Gather", table, _codes(graph, rules, board)), op("Unsqueeze", counted, [2])
 
     def cell_vectors(by_direction: str) -> str:
         return op("Mul", op("Relu", op("ReduceSum", by_direction, [1], keepdims=0)), counted)
 
-    first, send, take, second = (op("Gather", op("Gather", table, p, axis=1), codes) for p in PARTS)
+    first, send, take, second = (op("Gather", rows, part, axis=3) for part in PARTS)
     leaving = op("Mul", op("Unsqueeze", cell_vectors(first), [1]), send)
     arriving = op("MatMul", _decays(rules), leaving)
     hidden = cell_vectors(op("Add", second, op("Mul", arriving, take)))
