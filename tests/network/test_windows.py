@@ -27,7 +27,7 @@ from inarow.training.window_network import FittedWindows
 
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-4}
 FIVE = rules_of("five_in_a_row")
-SLOW = ["19x19k5_free", "13x12k6_free", "12x10k6", "tictactoe"]
+SLOW = ["19x19k5_free", "13x12k6_free", "12x10k5", "12x10k6", "tictactoe"]
 BOARDS = ["five_in_a_row", "connect4", *(pytest.param(b, marks=pytest.mark.slow) for b in SLOW)]
 
 
