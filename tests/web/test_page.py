@@ -192,6 +192,14 @@ def test_a_bad_link_says_what_is_wrong(visit, address):
         expect_moves(page, "44")
 
 
+def test_a_new_link_survives_a_drawing_of_the_old_game(visit):
+    page = visit(f"moves=4&{TWO_PEOPLE}")
+    expect_stones(page, 1)
+    link = f"moves=123&{TWO_PEOPLE}"
+    page.evaluate(f"location.hash = '{link}'; document.getElementById('analysing').click()")
+    expect_stones(page, 3)
+
+
 def test_stones_fall_unless_motion_is_reduced(visit):
     page = visit(f"moves=&{TWO_PEOPLE}")
     press(page, "column 1")

@@ -1,9 +1,11 @@
 // The address bar always holds a link to the whole game, and to how it is being looked at.
 
 let held = null; // the board and moves that were last written there
+let known = null; // the link that was last read or written
 
 export function readLink() {
   held = null;
+  known = location.hash;
   const link = new URLSearchParams(location.hash.slice(1));
   if (!link.has("game") && !link.has("moves")) return null;
   return {
@@ -19,6 +21,7 @@ export function readLink() {
 
 /** A link that drops moves gets a new entry in the history, so that Back returns to them. */
 export function writeLink(session) {
+  if (location.hash !== known) return; // a new link waits to be read, and must not be lost
   const { board, line, ply, players, network } = session;
   const link = new URLSearchParams({
     game: board.name,
@@ -35,4 +38,5 @@ export function writeLink(session) {
   held = { board, line };
   if (drops) history.pushState(null, "", `#${link}`);
   else if (location.hash !== `#${link}`) history.replaceState(null, "", `#${link}`);
+  known = location.hash;
 }
