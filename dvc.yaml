@@ -18,6 +18,12 @@ stages:
       - runs/minimax_games.json
       - .plan/ready/imitate_minimax/minimax_games.json # see plan_training
 
+  more_minimax_games:
+    desc: The same for methods that change `minimax_games` for themselves, if any.
+    cmd: python -m inarow_pipelines.more_minimax_games
+    deps: [.plan/stages/more_minimax_games.json]
+    outs: [data/more_minimax_games]
+
   own_games:
     desc: Turn the files of games that methods name, if any, into datasets.
     cmd: python -m inarow_pipelines.own_games
@@ -58,7 +64,13 @@ stages:
   evaluate:
     desc: Measure every model, and compare the methods.
     cmd: python -m inarow_pipelines.evaluate
-    deps: [.plan/stages/evaluate.json, data/exam, data/minimax_games, data/own_games, runs]
+    deps:
+      - .plan/stages/evaluate.json
+      - data/exam
+      - data/minimax_games
+      - data/more_minimax_games
+      - data/own_games
+      - runs
     outs:
       - reports/evaluation.json
       - reports/checkpoints.csv

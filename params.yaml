@@ -3,6 +3,7 @@
 game: connect4 # or tictactoe, five_in_a_row, 9x7k4, 9x9k5_free: see docs/boards.md
 preset: default # or one of `presets` below, for all values that you leave as they are
 seeds: [1] # list several, and the intervals cover seed-to-seed variation too
+cpu_seconds: null # a number resizes each method to cost that much, games included
 
 # Each method is `training` with these changes. They are sized to take about the same CPU time.
 methods:
@@ -18,7 +19,7 @@ training:
   generations: 64
   games: 5000
   sims: 32
-  layers: [192, 128, 128]
+  layers: [256, 64, 64]
   steps: 160
   batch_size: 2048
   learning_rate: 0.015
@@ -44,7 +45,7 @@ sweep:
   cpu_seconds: 20
   space:
     learning_rate: {low: 0.002, high: 0.05, log: true}
-    layers: [[96, 64], [128, 96, 96], [192, 128, 128], [256, 192, 192]]
+    layers: [[96, 64], [192, 64, 64], [256, 64, 64], [256, 128, 128]]
     steps: {low: 40, high: 640, log: true}
     window: {low: 0.1, high: 1.0}
     sims: {low: 8, high: 128, log: true}

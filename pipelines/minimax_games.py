@@ -12,16 +12,23 @@ from inarow.support.jobs import with_progress
 from inarow_pipelines.runtime.flows import flow, summarize, tasks
 from inarow_pipelines.runtime.stage import READY, run_stage
 
-SKIPPED = "No method has `dataset: minimax_games`, so minimax plays no games."
+SKIPPED = "No method learns from the usual `minimax_games`, so they are not played."
 
 
 @flow("minimax games")
-def minimax_games(game: str, settings: MinimaxGames | None, folder: Path) -> None:
-    """Writes data/minimax_games and its CPU time below `folder`, going on from what is there."""
+def minimax_games(
+    game: str, settings: MinimaxGames | None, folder: Path, cpu_seconds: float | None = None
+) -> None:
+    """Writes data/minimax_games and its CPU time below `folder`, going on from what is there.
+
+    `cpu_seconds` is a method's whole budget, which then decides the number of games.
+    """
     if settings:
         with tasks() as runner:
             shown = with_progress(runner, "minimax games")
-            summary = str(play_minimax_games(rules_of(game), settings, folder, shown))
+            summary = str(
+                play_minimax_games(rules_of(game), settings, folder, shown, MINIMAX, cpu_seconds)
+            )
     else:
         write_whole(folder / MINIMAX_GAMES / "skipped.txt", f"{(summary := SKIPPED)}\n".encode())
         write_whole(folder / MINIMAX_CPU_TIME, b'{"format": 1, "cpu_seconds": 0}')

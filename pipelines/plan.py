@@ -34,7 +34,7 @@ from inarow_pipelines.runtime.outputs import (
     output_paths,
     refuse_to_lose_files,
 )
-from inarow_pipelines.runtime.stage import READY, Plan, make_plan
+from inarow_pipelines.runtime.stage import READY, Plan, make_plan, stage_of
 
 OLD_STAGES = "this dvc.yaml is from inarow 0.1: rename it and .dvcignore, then run `inarow init`"
 
@@ -44,6 +44,8 @@ def plan() -> None:
         raise InputError(OLD_STAGES)
     settings = load_settings(tell=print)
     check_board_limits(settings)
+    if settings.cpu_seconds:
+        print(f"Each method's counts are resized to take {settings.cpu_seconds:,g} CPU seconds.")
     with dvc_repository() as repo:
         _check_inputs(repo, settings)
         refuse_to_lose_files(repo)
@@ -56,16 +58,22 @@ def plan() -> None:
 
 def plan_stages(settings: Settings) -> dict[str, Plan]:
     game, seeds, methods = settings.game, settings.seeds, settings.methods
-    datasets = {training.dataset for training in methods.values()}
+    budget = {"cpu_seconds": settings.cpu_seconds}
+    sets = {
+        str(training.stored_games): settings.minimax_games_of(method)
+        for method, training in methods.items()
+        if training.dataset == MINIMAX
+    }
+    more_sets = {name: sets[name] for name in sorted(sets) if name != MINIMAX}
     files = sorted(filter(None, (training.own_games for training in methods.values())))
 
     def plan_of(flow: str, parameters: dict, code: Iterable[str] = (), **inputs: list[str]) -> Plan:
         return make_plan({"game": game} | parameters, [f"inarow_pipelines.{flow}", *code], **inputs)
 
-    games = settings.minimax_games if MINIMAX in datasets else None
     named = {"preset": settings.preset, "exam": settings.exam}
     plans = {
-        MINIMAX: plan_of(MINIMAX, {"settings": games}),
+        MINIMAX: plan_of(MINIMAX, {"settings": sets.get(MINIMAX)} | budget),
+        "more_minimax_games": plan_of("more_minimax_games", {"sets": more_sets} | budget),
         "own_games": plan_of("own_games", {"files": list(dict.fromkeys(files))}, files=files),
         "exam": plan_of("exam", {"settings": settings.exam}),
         "report": make_plan(named, ["inarow_pipelines.report"]),
@@ -74,12 +82,13 @@ def plan_stages(settings: Settings) -> dict[str, Plan]:
     played = []  # the code that plays the trained models, where that is not the core's
     for method, training in methods.items():
         models = named_models(training)
-        stage = MINIMAX if training.dataset == MINIMAX else training.own_games and "own_games"
+        dataset = training.stored_games
+        stage = dataset and stage_of(dataset)
         plans[f"plan_training@{method}"] = plan_of(
             "plan_training",
             {
                 "models": models,
-                "dataset": training.dataset,
+                "dataset": dataset,
                 "dataset_plan": stage and key_of(plans[stage].model_dump(mode="json")),
             },
             models=models,
@@ -90,7 +99,8 @@ def plan_stages(settings: Settings) -> dict[str, Plan]:
                 "method": method,
                 "settings": training,
                 "seeds": seeds,
-                "minimax_games": games if training.dataset == MINIMAX else None,
+                "minimax_games": sets.get(str(dataset)),
+                **budget,
             },
             [*named_code(training), *study_modules(training), *_code_of_models(game, models)],
             files=list(named_programs(training)),

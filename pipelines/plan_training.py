@@ -9,18 +9,17 @@ from pathlib import Path
 
 from inarow.data.inputs import collect_inputs
 from inarow.game.rules import rules_of
-from inarow.settings.schema import MINIMAX
 from inarow.tracking.store import locate_model
 from inarow_pipelines.runtime.outputs import dvc_repository
-from inarow_pipelines.runtime.stage import INPUTS, READY, run_stage
+from inarow_pipelines.runtime.stage import INPUTS, READY, run_stage, stage_of
 
 
 def plan_training(
     method: str, game: str, models: list[str], dataset: str | None, dataset_plan: str, folder: Path
 ) -> None:
     """`dataset_plan` is a hash of what makes the dataset, so that a change there reruns this."""
-    stage = MINIMAX if dataset == MINIMAX else "own_games"
-    if dataset and not (READY / method / f"{stage}.json").exists():  # else DVC has just run it
+    stage = dataset and stage_of(dataset)
+    if stage and not (READY / method / f"{stage}.json").exists():  # else DVC has just run it
         with dvc_repository() as repo:
             repo.reproduce(stage, single_item=True)
     collect_inputs(rules_of(game), models, dataset, locate_model, Path(), folder / INPUTS / method)

@@ -3,8 +3,7 @@
     from inarow_pipelines.retrain import retrain
 
     if __name__ == "__main__":  # each run's process imports this script again
-        if __name__ == "__main__":
-            retrain.serve(cron="0 3 * * 1")
+        retrain.serve(cron="0 3 * * 1")
 
 It works in a temporary folder, so a new champion is all that it changes in the project.
 """
@@ -27,6 +26,7 @@ from inarow.tracking.store import locate_model
 from inarow_pipelines.evaluate import evaluate
 from inarow_pipelines.exam import exam
 from inarow_pipelines.minimax_games import minimax_games
+from inarow_pipelines.more_minimax_games import more_minimax_games
 from inarow_pipelines.own_games import own_games
 from inarow_pipelines.promote import promote
 from inarow_pipelines.publish import publish
@@ -50,19 +50,19 @@ def retrain(
     seeds = [secrets.randbelow(2**31) if seed is None else seed]
     if has_champion(rules):
         training = training.model_copy(update={"init_from": CHAMPION})
+    dataset, games = training.stored_games, settings.minimax_games_of(method)
+    budget = settings.cpu_seconds
 
     with TemporaryDirectory(prefix="inarow-") as name:
         folder, inputs = Path(name), Path(name, "inputs")
-        if training.dataset == MINIMAX:
-            minimax_games(game, settings.minimax_games, folder)
-        elif training.dataset:
-            own_games(game, [training.dataset], folder)
-        collect_inputs(
-            rules, named_models(training), training.dataset, locate_model, folder, inputs
-        )
-        model = train(
-            game, method, training, seeds, folder, inputs, settings.minimax_games, settings.preset
-        )
+        if dataset == MINIMAX:
+            minimax_games(game, games, folder, budget)
+        elif training.own_games:
+            own_games(game, [training.own_games], folder)
+        elif dataset:
+            more_minimax_games(game, {dataset: games}, folder, budget)
+        collect_inputs(rules, named_models(training), dataset, locate_model, folder, inputs)
+        model = train(game, method, training, seeds, folder, inputs, games, settings.preset, budget)
         exam(game, settings.exam, folder)
         evaluate(game, [method], seeds, settings.evaluation, folder, project=folder)
         report(folder, folder, settings.preset, settings.exam)

@@ -41,6 +41,8 @@ methods:
     steps: 50
     batch_size: 128
     learning_rate: 0.02
+    hindsight: 0.8
+    value_weight: 3.0
     weight_decay: 0.0
 
 match: {games: 200, opening_plies: 4}

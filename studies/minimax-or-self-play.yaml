@@ -21,6 +21,7 @@ methods:
     steps: 10
     batch_size: 1024
     optimizer: adam
+    schedule: constant
     learning_rate: 0.001
     weight_decay: 0.0
   self_play:

@@ -20,6 +20,7 @@ methods:
     steps: 250
     batch_size: 10
     optimizer: adam
+    schedule: constant
     learning_rate: 0.003
     weight_decay: 0.0
   shared: # our network; each game is one playout, which labels all of its positions

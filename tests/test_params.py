@@ -75,18 +75,45 @@ def test_only_counts_that_the_user_left_alone_are_scaled_to_the_board():
 @pytest.mark.parametrize(
     ("game", "changes", "network", "layers", "batch_size"),
     [
-        ("connect4", {}, None, [192, 128, 128], 2048),
-        ("9x7k4", {}, None, [192, 128, 128], 1366),
+        ("connect4", {}, None, [256, 64, 64], 2048),
+        ("9x7k4", {}, None, [256, 64, 64], 1366),
         ("gomoku", {}, "windows", [64, 32], 512),
         ("gomoku", {"layers": [8], "batch_size": 999}, "windows", [8], 999),
-        ("gomoku", {"network": "dense"}, "dense", [192, 128, 128], 382),
-        ("gomoku", {"architecture": "mine:build"}, None, [192, 128, 128], 382),
+        ("gomoku", {"network": "dense"}, "dense", [256, 64, 64], 382),
+        ("gomoku", {"architecture": "mine:build"}, None, [256, 64, 64], 382),
         ("connect4", {"network": "windows"}, "windows", [64, 32], 512),
     ],
 )
 def test_a_board_gets_its_network_and_that_its_sizes(game, changes, network, layers, batch_size):
     method = settings_of(merged(shipped(game=game), {"training": changes})).methods["self_play"]
     assert (method.network, method.layers, method.batch_size) == (network, layers, batch_size)
+
+
+@pytest.mark.parametrize(
+    ("training", "method", "rate"),
+    [
+        ({}, {"optimizer": "adam"}, 0.003),
+        ({"optimizer": "adam"}, {}, 0.003),
+        ({"learning_rate": 0.02}, {"optimizer": "adam"}, 0.003),
+        ({"learning_rate": 0.02}, {"optimizer": "muon"}, 0.02),
+        ({"optimizer": "adam", "learning_rate": 0.001}, {}, 0.001),
+        ({"optimizer": "adam", "learning_rate": 0.001}, {"optimizer": "muon"}, 0.015),
+        ({}, {"optimizer": "adam", "learning_rate": 0.015}, 0.015),
+    ],
+)
+def test_no_optimizer_inherits_the_others_rate(training, method, rate):
+    params = merged(shipped(), {"training": training, "methods": {"self_play": method}})
+    assert settings_of(params).methods["self_play"].learning_rate == rate
+
+
+def test_methods_with_the_same_minimax_games_share_a_set():
+    changes = {"a": {"depth": 2}, "b": {"seed": 0, "depth": 2}, "c": {"depth": 4}, "d": None}
+    methods = {k: {"dataset": "minimax_games", "minimax_games": v} for k, v in changes.items()}
+    settings = settings_of(shipped(methods=methods, preset="smoke"))
+    names = [method.stored_games for method in settings.methods.values()]
+    assert names == 2 * ["minimax_games@depth=2"] + 2 * ["minimax_games"]
+    own = settings.minimax_games_of("a")
+    assert (own.depth, own.games, own.stop_chance) == (2, 3000, 0)
 
 
 def test_a_method_that_only_the_preset_has_is_refused(tmp_path):
@@ -122,6 +149,10 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("sims: 20", "sims: true", "training.sims is True"),
         ("sims: 50", "opponent: minmax", "methods.deep.opponent: unknown player 'minmax'"),
         ("sims: 50", "dataset: minimax_games, teacher: basic", "methods.deep: a method with a"),
+        ("sims: 50", "minimax_games: {depth: 2}", "methods.deep: only a method with `dataset"),
+        ("sims: 50", "minimax_games: {dept: 2}", "deep.minimax_games.dept is not a setting: did"),
+        ("sims: 50", "minimax_games: {depth: 0}", "deep.minimax_games.depth is 0"),
+        ("preset: default", "cpu_seconds: 0.5", "cpu_seconds is 0.5"),
         ("training: {sims", "trainig: {sims", "trainig is not a setting: did you mean training"),
         ("generations: 2", "generation: 2", "presets.quick.training.generation is not a setting"),
         ("preset: default", "preset: slow", "preset is 'slow', but must be one of default, quick"),

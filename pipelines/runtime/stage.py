@@ -15,6 +15,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from inarow.data.inputs import input_files
+from inarow.data.runs import dataset_folder
 from inarow.game.rules import rules_of
 from inarow.network.model import read_card
 from inarow.support.code import fingerprint, library_versions, source_files
@@ -63,6 +64,11 @@ def read_plan(stage: str) -> Plan:
         return Plan.model_validate_json((PLANS / f"{stage}.json").read_bytes())
     except FileNotFoundError as error:
         raise InputError(f"{stage} has no plan: run `dvc repro {stage}`") from error
+
+
+def stage_of(dataset: str) -> str:
+    """The stage that makes a dataset, after which its folder in data/ is named."""
+    return dataset_folder(dataset).parts[1]
 
 
 def run_stage(stage: str, flow: Callable[..., object], **more: Any) -> None:

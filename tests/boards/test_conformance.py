@@ -24,7 +24,8 @@ from inarow.network import architecture
 from inarow.network.architecture import save_model
 from inarow.network.features import VERSION, decode, encode
 from inarow.network.graph import board_graph
-from inarow.network.model import Card, Model
+from inarow.network.model import GRAPH, Card, Model
+from inarow.network.session import BoardNetwork
 from inarow.players.factory import make_player
 from inarow.search.solver import solves_games
 from inarow.settings.schema import ExplorationSettings
@@ -52,7 +53,7 @@ def stored(rules, tmp_path_factory):
     network.set_weights([rng.normal(0, len(w) ** -0.5, w.shape) for w in network.get_weights()])
     lineage = {"seed": 0, "generation": 0, "games": 0, "games_sha256": "", "parent": None}
     card = Card(game=name_of(rules), features=VERSION, method="test", settings={}, **lineage)
-    save_model(network, board_graph(rules, network), card, folder)
+    save_model(network, board_graph(rules, network.get_weights()), card, folder)
     return network, folder
 
 
@@ -144,9 +145,10 @@ def test_the_stored_graph_equals_features_plus_keras(rules, played, stored):
     encoded = encode(rules, played.positions)
     expected = decode(rules, *encoded, np.asarray(network(encoded.features.astype(np.float32))))
     assert 0 < encoded.mirrored.mean() < 1
-    for ours, theirs in zip(Model(folder, rules).evaluate(played.positions), expected, strict=True):
-        assert theirs.std() > 0.01
-        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    for engine in (Model(folder, rules), BoardNetwork(rules, (folder / GRAPH).read_bytes())):
+        for ours, theirs in zip(engine.evaluate(played.positions), expected, strict=True):
+            assert theirs.std() > 0.01
+            np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
 def test_a_model_refuses_another_board(rules, stored):

@@ -120,22 +120,10 @@ def test_format_1_keeps_its_duels_but_names_no_winner_from_them():
     assert verdict(evaluation).winner == "b"
 
 
-def test_the_advice_gives_the_counts_that_would_cost_the_same():
-    evaluation = evaluation_of({"a": 50, "b": 100, "c": 300}, ab=[0.2], ac=[0.2], bc=[0.2])
-    evaluation.methods["c"].settings = {"minimax_games.games": 9000}
+def test_the_advice_gives_a_budget_near_the_usual_cost():
+    evaluation = evaluation_of({"a": 50, "b": 123, "c": 300}, ab=[0.2], ac=[0.2], bc=[0.2])
     (advice,) = cautions(evaluation)
-    assert advice.endswith(
-        "For about 100 CPU seconds each, give a `generations: 120`; "
-        "give c `generations: 20` with 3,000 minimax games."
-    )
-
-
-@pytest.mark.parametrize(("cost", "factor"), [(118, "0.85"), (1000, "0.1")])
-def test_too_few_generations_to_cut_are_made_smaller(cost, factor):
-    evaluation = evaluation_of({"a": 100, "b": 100, "c": cost}, ab=[0.2], ac=[0.2], bc=[0.2])
-    evaluation.methods["c"].settings = {"games": 1000, "steps": 40}
-    evaluation.methods["c"].curve[-1].generation = 3
-    assert cautions(evaluation)[0].endswith(f"give c {factor} times its `games` and `steps`.")
+    assert "set `cpu_seconds: 120` in params.yaml" in advice
 
 
 def test_another_winner_with_no_search_is_named():

@@ -25,7 +25,7 @@ def model(tmp_path_factory):
     changes = {"game": GAME, "settings": {"layers": [16]}}
     card = read_card(bundled("champion/connect4")).model_copy(update=changes)
     network = build_network(rules, [16], seed=0)
-    save_model(network, board_graph(rules, network), card, folder)
+    save_model(network, board_graph(rules, network.get_weights()), card, folder)
     return folder
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from inarow.game.notation import parse_position
 from inarow.game.rules import CONNECT_FOUR
-from inarow.network.features import decode, encode, feature_count, policies_as_seen
+from inarow.network.features import decode, encode, feature_count
 
 RULES = CONNECT_FOUR
 
@@ -29,13 +29,6 @@ def test_nearly_every_position_looks_the_same_as_its_mirror_image(random_positio
     assert leaning.mean() > 0.95
     assert not (seen.mirrored & image.mirrored).any()
     np.testing.assert_array_equal(seen.features[leaning], image.features[leaning])
-
-
-def test_a_mirrored_board_gets_a_mirrored_training_policy():
-    positions = np.array([parse_position(RULES, moves) for moves in ("112", "776")])
-    weights = np.array([[200, 40, 10, 0, 0, 0, 0], [0, 0, 0, 0, 10, 40, 200]], np.uint8)
-    seen = policies_as_seen(RULES, encode(RULES, positions).mirrored, weights)
-    np.testing.assert_allclose(seen, [[0.8, 0.16, 0.04, 0, 0, 0, 0]] * 2, rtol=1e-6)
 
 
 def test_outputs_are_read_for_the_mover_and_the_real_board():

@@ -12,10 +12,10 @@ from inarow.game.notation import position_after
 from inarow.game.positions import legal_moves, to_boards
 from inarow.game.rules import rules_of
 from inarow.network.architecture import tf
-from inarow.network.features import BoardNetwork, Session
+from inarow.network.session import BoardNetwork, Session
 from inarow.network.window_codes import CODES, MOVE, cell_list, coding_of
 from inarow.network.window_graph import weights_in, window_graph
-from inarow.network.windows import FAR, WindowNetwork
+from inarow.network.windows import FAR, window_network
 from inarow.players.classic import BasicPlayer
 from inarow.promotion.candidate import check_graph
 from inarow.search.cache import new_cache
@@ -60,9 +60,9 @@ def test_keras_numba_and_onnx_agree(game, shape):
     assert values.std() > 10 * TOLERANCE["atol"]
     assert (logits[~legal_moves(rules, positions)] == FAR).all()
 
-    scores, value = network.heads(cell_list(rules, coding_of(rules), positions), False)
-    stored = WindowNetwork(rules, weights_in(rules, graph))(positions)
-    for answer in ((scores, np.tanh(value)), network.copy_to_play(positions)(positions), stored):
+    ((scores, value),) = network.heads([cell_list(rules, coding_of(rules), positions)], False)
+    stored = window_network(rules, weights_in(rules, graph))(positions)
+    for answer in ((scores, np.tanh(value)), network.copy_to_play()(positions), stored):
         np.testing.assert_allclose(answer[0], logits, **TOLERANCE)
         np.testing.assert_allclose(answer[1], values, **TOLERANCE)
 
@@ -72,10 +72,10 @@ def test_each_weights_gradient_matches_finite_differences(game):
     rules, rng = rules_of(game), np.random.default_rng(0)
     model = network_of(rules, 64).model
     cells = cell_list(rules, coding_of(rules), positions_of(rules)[:40:2])
-    factors = rng.normal(size=(20, rules.moves)) * (model(cells)[0].numpy() != FAR)
+    factors = rng.normal(size=(20, rules.moves)) * (model(cells, model.table())[0].numpy() != FAR)
 
     def loss():
-        logits, value = model(cells)
+        logits, value = model(cells, model.table())
         return tf.reduce_sum(logits * factors) + 20 * tf.reduce_sum(value)
 
     with tf.GradientTape() as tape:
@@ -136,7 +136,7 @@ def test_the_kernel_stands_in_for_no_other_graph(graph):
 
 
 def test_a_search_that_stays_in_the_kernel_finds_the_same(graph):
-    network = WindowNetwork(FIVE, weights_in(FIVE, graph))
+    network = window_network(FIVE, weights_in(FIVE, graph))
     given = FIVE, SearchSettings(150, selective=True), network, new_cache(FIVE, 0)
     positions = positions_of(FIVE)[:30:10]
     plain = search(*given, positions, lambda _, *rest: run_round(ConstantRules(FIVE), *rest))

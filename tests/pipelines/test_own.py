@@ -1,6 +1,7 @@
 """The examples of docs/methods.md, through the pipeline."""
 
 import json
+import re
 
 import pytest
 from ruamel.yaml import YAML
@@ -102,3 +103,22 @@ def test_the_studies_systems_are_methods_like_any_other(new_project):
     assert "is a table" in project.run("inarow", "promote", "models/table", status=2).stderr
     done = project.run("inarow", "sweep", "--method", "table", "--trials", "1", "--json")
     assert json.loads(done.stdout)["trials"]["complete"] == 1
+
+
+@pytest.mark.slow
+def test_methods_on_a_budget_share_their_sets_and_can_be_repeated(small_project):
+    project, pupil = small_project(), {"dataset": "minimax_games", "layers": [16]}
+    shallow = pupil | {"minimax_games": {"depth": 2}}
+    methods = {"muon": shallow, "adam": shallow | {"optimizer": "adam"}, "usual": pupil}
+    project.replace(methods=methods, cpu_seconds=6)
+    project.repro()
+    assert project.output.stdout.count("minimax_games@depth=2: ") == 1
+    cards = {name: project.json(f"models/{name}/model.json") for name in methods}
+    assert cards["muon"]["games_sha256"] == cards["adam"]["games_sha256"]
+    assert cards["muon"]["games"] > cards["usual"]["games"]
+
+    counts = YAML().load(re.search("give the method (.*)", project.output.stdout)[1])
+    project.replace(methods={"muon": pupil | counts}, cpu_seconds=None)
+    project.repro("train@muon")
+    again = project.json("models/muon/model.json")
+    assert (again["files"], again["games"]) == (cards["muon"]["files"], cards["muon"]["games"])

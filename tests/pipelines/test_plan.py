@@ -66,6 +66,11 @@ def edit(old, new):
             "methods:\n  new: {sims: 8}\n",
             {"plan_training@new", "train@new", "evaluate"},
         ),
+        (
+            "methods:\n",
+            "methods:\n  new: {dataset: minimax_games, minimax_games: {depth: 2}}\n",
+            {"more_minimax_games", "plan_training@new", "train@new", "evaluate"},
+        ),
         ("exam: {positions: 10}", "exam: {positions: 20}", set()),
     ],
 )

@@ -32,7 +32,8 @@ def project(new_project, closed_port):
 
 def test_a_good_run_is_quiet_and_ends_in_a_verdict(project):
     trained = {f"train@{method}" for method in METHODS}
-    assert project.stages == {"minimax_games", "own_games", "exam", "evaluate", "report"} | trained
+    datasets = {"minimax_games", "more_minimax_games", "own_games"}
+    assert project.stages == datasets | {"exam", "evaluate", "report"} | trained
     assert re.search("At equal CPU time|Of the finished models", project.first_output.stdout)
     chatter = [line for line in project.first_output.stderr.splitlines() if line.strip()]
     assert [line for line in chatter if " left" not in line and COMPILING not in line] == []

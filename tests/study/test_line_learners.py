@@ -79,7 +79,7 @@ def test_a_line_network_resumes_and_plays_as_it_was_fitted(
     learner, positions = LEARNERS["line_network"](CONNECT_FOUR, settings, 2), random_positions(20)
     learner.start_from(whole.final_model())
     inputs, _, _ = learner.as_seen(Examples(positions, np.ones((20, 7)), np.zeros(20)))
-    logits, values = learner.heads(inputs, False)
+    ((logits, values),) = learner.heads([inputs], False)
     stored = Model(whole.final_model(), CONNECT_FOUR).evaluate(positions)
     legal = legal_moves(CONNECT_FOUR, positions)
     np.testing.assert_allclose(stored[0][legal], logits.numpy()[legal], atol=1e-4)

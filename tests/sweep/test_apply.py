@@ -78,3 +78,11 @@ def test_a_change_goes_beside_the_users_own_value_that_would_beat_the_preset(tmp
     )
     apply_changes(file, "self_play", {"sims": 4})
     assert [method.sims for method in load_settings(file).methods.values()] == [9, 9, 4]
+
+
+def test_no_other_method_gets_other_minimax_games(tmp_path):
+    file = tmp_path / "params.yaml"
+    file.write_text("methods: {a: {dataset: minimax_games}, b: {dataset: minimax_games}}\n")
+    for method, depth, depths in (("a", 5, [5, 4]), ("a", 4, [4, 4]), ("b", 2, [4, 2])):
+        apply_changes(file, method, {"minimax_games.depth": depth})
+        assert [load_settings(file).minimax_games_of(name).depth for name in "ab"] == depths

@@ -49,7 +49,7 @@ def test_the_example_in_the_docs_learns_and_plays_without_its_code(
     )
     module(code)
     method = YAML(typ="safe").load(settings)["methods"]["convolutional"]
-    training = tiny_settings(**method, teacher="minimax:depth=2", generations=2, batch_size=64)
+    training = tiny_settings(**method, teacher="minimax:depth=2", generations=4, batch_size=64)
     run = train(tmp_path, training).run
     (tmp_path / "my_networks.py").unlink()
     del sys.modules["my_networks"]
@@ -69,7 +69,7 @@ def test_ordinary_layers_play_as_keras_runs_them(module, tiny_settings, random_p
     rng, positions = np.random.default_rng(0), random_positions(20)
     for variable in network.model.weights:  # other weights than those that it was converted with
         variable.assign(variable + rng.uniform(0, 0.2, variable.shape).astype(np.float32))
-    logits, values = pickle.loads(pickle.dumps(network.copy_to_play(positions)))(positions)
+    logits, values = pickle.loads(pickle.dumps(network.copy_to_play()))(positions)
     expected = network.model(to_boards(RULES, positions))
     assert logits == pytest.approx(expected["logits"].numpy(), abs=1e-3)
     assert values == pytest.approx(np.tanh(expected["value"][:, 0]), abs=1e-3)

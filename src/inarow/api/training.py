@@ -21,19 +21,20 @@ from inarow.api.players import Model, as_player, game_of_model, path_of, rules_f
 from inarow.data.dataset import game_in, part_files, read_games
 from inarow.data.minimax_games import play_minimax_games
 from inarow.data.reader import import_games
-from inarow.data.runs import History, Run, dataset_folder
+from inarow.data.runs import History, Run, cost_of, dataset_folder
 from inarow.game.positions import Floats, to_boards
 from inarow.game.rules import Rules, name_of
 from inarow.players.base import Player
 from inarow.settings.boards import DECIDE_SIZES, check_board_limits
 from inarow.settings.params import describe_problem, merged, read_yaml, settings_of
-from inarow.settings.schema import NO_PRESET, Settings
+from inarow.settings.schema import NO_PRESET, MinimaxGames, Settings, TrainingSettings
 from inarow.support.errors import InputError
 from inarow.support.files import scratch_folder
 from inarow.support.jobs import run_in_threads, with_progress
 from inarow.support.project import bundled
 from inarow.support.tables import join_rows, take_rows
 from inarow.tracking.store import locate_model
+from inarow.training.budget import Report, train_to_budget
 from inarow.training.examples import Examples, examples_of
 from inarow.training.sources import PlayedGames
 
@@ -82,12 +83,14 @@ def train(
     method: str = "self_play",
     preset: str = NO_PRESET,
     minimax_games: Mapping[str, Any] | None = None,
+    cpu_seconds: float | None = None,
     mlflow: bool = False,
     **settings: Any,
 ) -> TrainedRun:
     """Trains as `dvc repro` does in a new project, with any settings of a method changed.
 
-    `teacher` and `opponent` take any player, and `init_from` takes a `Model` too.
+    `teacher` and `opponent` take any player, and `init_from` takes a `Model` too. With
+    `cpu_seconds`, the counts are resized so that the run costs that much.
     """
     if not isinstance(mlflow, bool):
         raise InputError(f"mlflow must be True or False, not {mlflow!r}")
@@ -103,39 +106,54 @@ def train(
     # The model's card names the players, but no name would bring back an object.
     names = {key: _name_of(sides[key], player) for key, player in players.items()}
     seed = whole_number("seed", seed)
-    checked = _checked(rules, seed, method, preset, settings | names, _plain(minimax_games or {}))
-    training = checked.methods[method]
+    top = {"seeds": [seed], "cpu_seconds": cpu_seconds, "minimax_games": minimax_games or {}}
+    checked = _checked(rules, method, preset, settings | names, _plain(top))
+    training, stored = checked.methods[method], checked.minimax_games
 
     with tempfile.TemporaryDirectory(prefix="inarow-") as name:
-        run, source = Run(Path(name), method, seed), None
+        run, budget = Run(Path(name), method, seed), checked.cpu_seconds
         if file := training.own_games:
             games = import_games(rules, file, run.project / dataset_folder(file))
             print(games.report, file=sys.stderr)
         elif training.dataset:
             runner = with_progress(run_in_threads, "minimax games")
-            play_minimax_games(rules, checked.minimax_games, run.project, runner)
-        else:
-            source = PlayedGames(rules, training, seed, locate_model, **players)
+            played = play_minimax_games(rules, stored, run.project, runner, cpu_seconds=budget)
+            stored = stored.model_copy(update={"games": played.games})
 
         from inarow.training import loop  # late, as TensorFlow takes seconds
 
-        options: Any = {"find": locate_model, "datasets": run.project, "source": source}
-        with _tracked(checked, run, preset) if mlflow else nullcontext(id) as report:
-            history = loop.train(rules, training, run, report=report, **options)
+        def train_one(counted: TrainingSettings, one: Run, report: Report, **more: Any) -> History:
+            if not counted.dataset:
+                more["source"] = PlayedGames(rules, counted, seed, locate_model, **players)
+            more |= {"find": locate_model, "datasets": run.project}
+            return loop.train(rules, counted, one, report=report, **more)
+
+        def track(counted: TrainingSettings) -> AbstractContextManager[Report]:
+            return _tracked(checked, run, counted, stored) if mlflow else nullcontext(id)
+
+        if budget:
+            cost = cost_of(training.dataset, run.project)
+            train_to_budget(training, run, budget, cost, train_one, track)
+        else:
+            with track(training) as report:
+                train_one(training, run, report)
+        history = run.history()
         folder = shutil.copytree(run.final_model(), scratch_folder(), dirs_exist_ok=True)
     return TrainedRun(Model(folder), history)
 
 
-def _tracked(settings: Settings, run: Run, preset: str) -> AbstractContextManager[Any]:
+def _tracked(
+    settings: Settings, run: Run, training: TrainingSettings, games: MinimaxGames
+) -> AbstractContextManager[Any]:
     from inarow.tracking.runs import Tracker
     from inarow.tracking.training import origin_of, tracked_training
 
-    origin = origin_of(settings.methods[run.method], settings.minimax_games, preset=preset)
+    origin = origin_of(training, games, preset=settings.preset, cpu_seconds=settings.cpu_seconds)
     return tracked_training(Tracker(settings.game), run, origin)
 
 
 def _checked(
-    rules: Rules, seed: int, method: str, preset: str, changes: dict[str, Any], games: Any
+    rules: Rules, method: str, preset: str, changes: dict[str, Any], top: dict[str, Any]
 ) -> Settings:
     """A new project's settings, sized for the board, and then the changes as they are written."""
     shipped = read_yaml(bundled("params.yaml"))
@@ -144,11 +162,11 @@ def _checked(
     first = {key: value for key, value in changes.items() if key in DECIDE_SIZES}
     later = {key: value for key, value in changes.items() if key not in first}
     chosen = {"game": name_of(rules), "preset": preset, "methods": {method: first}}
-    given = {"methods": {method: later}, "minimax_games": games}
+    given = {"methods": {method: later}, **top}
     try:
         base = settings_of(merged(shipped, chosen))
         needed = base.model_dump(include={"game": True, "minimax_games": True, "methods": {method}})
-        needed |= {"seeds": [seed], "evaluation": {"opponents": []}}
+        needed |= {"preset": preset, "evaluation": {"opponents": []}}
         settings = Settings.model_validate(merged(needed, given))
         # The players are made already, within their limits, and some only seem to have names.
         alone = settings.methods[method].model_copy(update={"teacher": None, "opponent": None})

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inarow.data.reader import files_of
-from inarow.data.runs import MINIMAX_CPU_TIME, dataset_folder
+from inarow.data.runs import cost_file, dataset_folder
 from inarow.game.rules import Rules
 from inarow.network.model import CARD, GRAPH, TABLE, WEIGHTS, FindModel
 from inarow.players.registry import parse_player
-from inarow.settings.schema import MINIMAX, TrainingSettings
+from inarow.settings.schema import TrainingSettings
 from inarow.support.code import fingerprint
 from inarow.support.dialogue import split_command
 from inarow.support.errors import InputError
@@ -73,7 +73,7 @@ def collect_inputs(
         stored = [
             file.relative_to(project) for file in (project / dataset_folder(dataset)).iterdir()
         ]
-        cost = [MINIMAX_CPU_TIME] if dataset == MINIMAX else []
+        cost = filter(None, [cost_file(dataset)])
         files |= {project / file: into / file for file in (*stored, *cost)}
     for file, copy in files.items():
         write_whole(copy, file.read_bytes())

@@ -10,42 +10,87 @@ import numpy as np
 
 from inarow.data.dataset import Tally, part_file, read_games, write_games
 from inarow.data.games import Games, check_games
-from inarow.data.play import play_games, shard_sizes
-from inarow.data.runs import MINIMAX_CPU_TIME, MINIMAX_GAMES, SUMMARY, GamesSummary
+from inarow.data.play import GAMES_PER_SHARD, play_games, shard_sizes
+from inarow.data.runs import SUMMARY, GamesSummary, cost_file, dataset_folder
 from inarow.game.rules import Rules, name_of
 from inarow.players.classic import MinimaxPlayer
-from inarow.settings.schema import ExplorationSettings, MinimaxGames
+from inarow.settings.schema import (
+    LEAST_GAMES,
+    MINIMAX,
+    MOST_MINIMAX_GAMES,
+    ExplorationSettings,
+    MinimaxGames,
+)
 from inarow.support.errors import InputError
 from inarow.support.files import drafting, write_whole
 from inarow.support.jobs import Job, Runner
 
+BUDGET_SHARE = 0.5  # of a method's `cpu_seconds` goes to minimax's games, and the rest to fitting
+SAMPLE_SHARE = 0.03  # of those seconds, at least, to find how many games they buy
+
 
 def play_minimax_games(
-    rules: Rules, settings: MinimaxGames, folder: Path, runner: Runner
+    rules: Rules,
+    settings: MinimaxGames,
+    folder: Path,
+    runner: Runner,
+    dataset: str = MINIMAX,
+    cpu_seconds: float | None = None,
 ) -> GamesSummary:
-    """Writes the dataset and its CPU time below `folder`, going on from the shards there."""
-    sizes, tally = dict(enumerate(shard_sizes(settings.games, rules))), Tally(rules)
-    shards, note = MinimaxShards(rules, settings, folder), folder / "minimax_settings.json"
-    asked = json.dumps([name_of(rules), settings.model_dump()]).encode()
-    if note.exists() and note.read_bytes() != asked:
+    """Writes the dataset and its CPU time below `folder`, going on from the shards there.
+
+    A method's budget of `cpu_seconds` decides the number of games, in place of the settings.
+    """
+    note = folder / f"{dataset}.json"
+    asked = [name_of(rules), settings.model_dump(), cpu_seconds]
+    if not note.exists():
+        count = _games_in(rules, settings, BUDGET_SHARE * cpu_seconds) if cpu_seconds else None
+        write_whole(note, json.dumps([asked, count or settings.games]).encode())
+    earlier, count = json.loads(note.read_bytes())
+    if earlier != asked:
         raise InputError(
             f"{folder} holds minimax's games with other settings: choose another folder"
         )
-    write_whole(note, asked)
+    sizes, tally = dict(enumerate(shard_sizes(count, rules))), Tally(rules)
+    shards = MinimaxShards(rules, settings, folder, dataset)
     for games in shards.games(sizes, runner):
         tally.add(games)
     cost = {"format": 1, "cpu_seconds": shards.cpu_seconds(range(len(sizes)))}
-    write_whole(folder / MINIMAX_CPU_TIME, json.dumps(cost).encode())
-    summary = tally.summary()
-    write_whole(folder / MINIMAX_GAMES / SUMMARY, summary.model_dump_json(indent=2).encode())
+    write_whole(folder / str(cost_file(dataset)), json.dumps(cost).encode())
+    summary, home = tally.summary(), folder / dataset_folder(dataset)
+    write_whole(home / SUMMARY, summary.model_dump_json(indent=2).encode())
     return summary
+
+
+def _games_in(rules: Rules, settings: MinimaxGames, seconds: float) -> int:
+    size, largest = 2, 4 * shard_sizes(GAMES_PER_SHARD, rules)[0]
+    while (cost := _play(rules, settings, size, 0)[1]) < SAMPLE_SHARE * seconds:
+        if size == largest:
+            break
+        size = min(2 * size, largest)
+    if (games := round(size * seconds / cost)) < BUDGET_SHARE * LEAST_GAMES:
+        raise InputError(
+            f"{LEAST_GAMES} games of minimax at depth {settings.depth} take about "
+            f"{LEAST_GAMES * cost / size:,.0f} CPU seconds: raise cpu_seconds, or lower the depth"
+        )
+    return min(max(games, LEAST_GAMES), MOST_MINIMAX_GAMES)
+
+
+def _play(rules: Rules, settings: MinimaxGames, size: int, part: int) -> tuple[Games, float]:
+    warm_up(rules)
+    start, rng = time.thread_time(), np.random.default_rng([settings.seed, part])
+    games = play_games(rules, MinimaxPlayer(rules, settings.depth), None, settings, size, rng)
+    return games, time.thread_time() - start
 
 
 class MinimaxShards:
     """Plays each shard once, and keeps it below a folder with the CPU time that it took."""
 
-    def __init__(self, rules: Rules, settings: MinimaxGames, folder: Path) -> None:
-        self._rules, self._settings, self._folder = rules, settings, folder
+    def __init__(
+        self, rules: Rules, settings: MinimaxGames, folder: Path, dataset: str = MINIMAX
+    ) -> None:
+        self._rules, self._play = rules, partial(_play, rules, settings)
+        self._games, self._costs = folder / dataset_folder(dataset), folder / "seconds" / dataset
 
     def games(self, sizes: dict[int, int], runner: Runner) -> Iterator[Games]:
         """The shards with these numbers and sizes, in order."""
@@ -59,25 +104,18 @@ class MinimaxShards:
         for part in sizes:
             if part in missing:
                 games, cpu_seconds = next(played)
-                with drafting(part_file(self._folder / MINIMAX_GAMES, part)) as draft:
+                with drafting(part_file(self._games, part)) as draft:
                     write_games(self._rules, games, draft)
                 write_whole(self._cost_file(part), str(cpu_seconds).encode())
                 yield games
             else:
-                yield read_games(self._rules, part_file(self._folder / MINIMAX_GAMES, part))
+                yield read_games(self._rules, part_file(self._games, part))
 
     def cpu_seconds(self, parts: range) -> float:
         return sum(float(self._cost_file(part).read_bytes()) for part in parts)
 
     def _cost_file(self, part: int) -> Path:
-        return self._folder / "seconds" / str(part)
-
-    def _play(self, size: int, part: int) -> tuple[Games, float]:
-        warm_up(self._rules)
-        rules, settings, start = self._rules, self._settings, time.thread_time()
-        rng = np.random.default_rng([settings.seed, part])
-        games = play_games(rules, MinimaxPlayer(rules, settings.depth), None, settings, size, rng)
-        return games, time.thread_time() - start
+        return self._costs / str(part)
 
 
 @cache

@@ -18,7 +18,7 @@ from inarow.game.rules import CONNECT_FOUR, Rules
 from inarow.players.base import Choices, Player
 from inarow.settings.schema import ExplorationSettings
 
-GAMES_PER_SHARD = 2500
+GAMES_PER_SHARD = 1000
 
 
 def shard_sizes(games: int, rules: Rules) -> list[int]:

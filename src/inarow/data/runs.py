@@ -1,5 +1,6 @@
 """What a training run leaves on disk, and the record of how it went."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,16 +12,37 @@ from inarow.support.files import key_of
 RUNS = Path("runs")
 MINIMAX_GAMES = Path("data/minimax_games")
 MINIMAX_CPU_TIME = RUNS / "minimax_games.json"
+MORE_MINIMAX_GAMES = Path("data/more_minimax_games")
 OWN_GAMES = Path("data/own_games")
 MODELS = Path("models")
 SUMMARY = "_summary.json"  # in a dataset; the underscore makes pandas pass over it
 
 
 def dataset_folder(dataset: str) -> Path:
-    """Of a method's `dataset`, which is `minimax_games` or a file of the user's."""
-    if dataset == MINIMAX_GAMES.name:
-        return MINIMAX_GAMES
+    """Of a method's `stored_games`: `minimax_games`, `minimax_games@SET` or a user's file."""
+    kind, _, changes = dataset.partition("@")
+    if kind == MINIMAX_GAMES.name:
+        return MORE_MINIMAX_GAMES / changes if changes else MINIMAX_GAMES
     return OWN_GAMES / f"{Path(dataset).stem}-{key_of(dataset)}"
+
+
+def cost_file(dataset: str) -> Path | None:
+    """It holds the CPU time of minimax's games, apart from them, since that varies."""
+    if (folder := dataset_folder(dataset)).parent == MORE_MINIMAX_GAMES:
+        return Path(f"{folder}.json")
+    return MINIMAX_CPU_TIME if folder == MINIMAX_GAMES else None
+
+
+def cost_of(dataset: str | None, project: Path) -> float:
+    """In CPU seconds. The user's own games cost none."""
+    file = dataset and cost_file(dataset)
+    return json.loads((project / file).read_bytes())["cpu_seconds"] if file else 0.0
+
+
+def summary_of(dataset: str, project: Path) -> GamesSummary:
+    return GamesSummary.model_validate_json(
+        (project / dataset_folder(dataset) / SUMMARY).read_bytes()
+    )
 
 
 class GamesSummary(BaseModel):

@@ -14,12 +14,12 @@ from inarow.evaluation.results import (
     UNTRAINED,
     Duel,
     Evaluation,
-    MethodFindings,
     Mode,
     entrant,
 )
 from inarow.evaluation.standing import is_clear, is_no_better, not_beaten, plain_rating
 from inarow.evaluation.statistics import interval_text
+from inarow.settings.schema import LEAST_BUDGET
 
 EQUAL_COST = 1.15  # the largest ratio of CPU times that counts as equal
 
@@ -94,33 +94,11 @@ def _cost_gap(evaluation: Evaluation) -> str | None:
 
 
 def _equal_cost_advice(evaluation: Evaluation) -> str:
-    """Aims at the median cost, so that few methods need a change."""
-    target = median_high(found.cpu_seconds for found in evaluation.methods.values())
-    sizes = [
-        f"{name} {_resized(found, factor)}"
-        for name, found in evaluation.methods.items()
-        if _is_off(factor := target / found.cpu_seconds)
-    ]
+    usual = median_high(found.cpu_seconds for found in evaluation.methods.values())
+    seconds = max(LEAST_BUDGET, int(float(f"{usual:.2g}")))
     return (
-        "For an answer at equal cost, size the methods so that the costs agree, and run again. "
-        f"For about {_seconds(target)} CPU seconds each, give {'; give '.join(sizes)}."
+        f"For an answer at equal cost, set `cpu_seconds: {seconds}` in params.yaml, and run again."
     )
-
-
-def _resized(found: MethodFindings, factor: float) -> str:
-    stored = found.settings.get("minimax_games.games")  # part of its cost
-    games = f" with {round(factor * stored):,} minimax games" if stored else ""
-    wanted = factor * found.curve[-1].generation
-    if wanted > 0.5 and not _is_off(round(wanted) / wanted):
-        return f"`generations: {round(wanted)}`{games}"
-    # With so few generations no whole number fits, so each must change in size.
-    counts = [f"`{key}`" for key in ("games", "steps") if key in found.settings]
-    return f"{factor:.2g} times its {_listed(counts or ['counts'])}{games}"
-
-
-def _is_off(ratio: float) -> bool:
-    """Squared, since two methods may be off in opposite directions."""
-    return max(ratio, 1 / ratio) ** 2 > EQUAL_COST
 
 
 def _ranked(duel: Duel) -> tuple[str, str]:

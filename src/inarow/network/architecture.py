@@ -1,4 +1,4 @@
-"""The policy-value network in Keras, and its weights. features.py has its inputs and outputs.
+"""The dense network in Keras, and its weights. dense.py has its formulas.
 
 Take `keras` and `tf` from here, where they load quietly and are set up to repeat their results.
 """
@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from inarow.game.rules import Rules
 from inarow.network.features import VERSION, feature_count, output_count
 from inarow.network.model import GRAPH, WEIGHTS, Card, read_card, read_checked, write_card
 from inarow.support.errors import InputError
+from inarow.support.jobs import worker_count
 
 
 @contextmanager
@@ -35,10 +37,10 @@ with _silence():
     import keras
     import tensorflow as tf
 
-    # Fitting runs on one core while the others play games. Sums then have one order.
+    # Operations run side by side, but each on one thread, so that its sums have one order.
     with suppress(RuntimeError):  # too late, if the caller has used TensorFlow already
         tf.config.threading.set_intra_op_parallelism_threads(1)
-        tf.config.threading.set_inter_op_parallelism_threads(1)
+        tf.config.threading.set_inter_op_parallelism_threads(worker_count())
     tf.zeros(1)
 
 # Weights stay float32. Processors without these instructions would emulate them slowly.
@@ -46,7 +48,7 @@ FAST_FLOAT = "float32"
 with suppress(RuntimeError):  # LLVM cannot list the features of every Arm processor
     FAST_FLOAT = "bfloat16" if get_host_cpu_features().get("avx512bf16") else "float32"
 
-HEAD = "head"
+SQUARE, HEAD = "square", "head"
 
 
 def build_network(rules: Rules, widths: Sequence[int], seed: int) -> keras.Model:
@@ -57,8 +59,7 @@ def build_network(rules: Rules, widths: Sequence[int], seed: int) -> keras.Model
     for depth, width in enumerate(widths):
         layer = keras.layers.Dense(width, "relu", name=f"dense_{depth}", dtype=dtype)(hidden)
         if depth == 0:
-            # A squared sum holds the products of its features, and threats matter in pairs.
-            hidden = keras.layers.Multiply(name="square", dtype=dtype)([layer, layer])
+            hidden = keras.layers.Multiply(name=SQUARE, dtype=dtype)([layer, layer])
         elif width == widths[depth - 1]:
             hidden = keras.layers.Add(name=f"skip_{depth}", dtype=dtype)([hidden, layer])
         else:
@@ -66,6 +67,19 @@ def build_network(rules: Rules, widths: Sequence[int], seed: int) -> keras.Model
     small = keras.initializers.VarianceScaling(0.01)
     head = keras.layers.Dense(output_count(rules), kernel_initializer=small, name=HEAD, dtype=dtype)
     return keras.Model(features, head(hidden), name="policy_value")
+
+
+def call_kernel(function: Any, tensors: list[Any], results: int) -> list[Any]:
+    """As an operation of TensorFlow's, with that many float32 results."""
+
+    def run(*arrays: NDArray) -> Any:
+        # Numba would compile again for each mix of arrays that can and cannot be written.
+        views = [array.view() for array in arrays]
+        for view in views:
+            view.flags.writeable = False
+        return function(*views)
+
+    return tf.nest.flatten(tf.numpy_function(run, tensors, [tf.float32] * results, stateful=False))
 
 
 def save_model(network: keras.Model, graph: bytes, card: Card, folder: Path) -> None:

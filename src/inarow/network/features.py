@@ -1,4 +1,4 @@
-"""What a network sees of a position, and how it is run, and how its outputs are read.
+"""What the dense network sees of a position, and how its outputs are read.
 
 Features are 0 or 1. They name the sides first and second player, not mover and opponent, because
 odd and even rows mean different things to those two. A position that leans to the right is
@@ -15,14 +15,12 @@ mirrored, so the network has half as many to learn. In order:
     lines    and with at least two
 
 The outputs are the first player's move logits, the second player's, and the first player's value
-before tanh. This is the fast path for training. graph.py builds the same into the ONNX file.
+before tanh. graph.py builds the same into the ONNX file.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from inarow.game.bitboards import (
@@ -30,17 +28,19 @@ from inarow.game.bitboards import (
     in_column,
     mirror,
     mirror_move,
+    move_of,
     playable,
     safe_moves,
     winning_moves,
 )
-from inarow.game.bits import Cells, CellSets, count
-from inarow.game.positions import Floats, Positions, stones_of, to_boards
-from inarow.game.rules import Rules, board_cells, line_cells, move_cells
-from inarow.support.errors import InputError
+from inarow.game.bits import Cells, CellSets, count, index_of, lowest
+from inarow.game.positions import Floats, Positions, stones_of
+from inarow.game.rules import Rules, line_cells
+from inarow.search.constant_rules import ConstantRules
 from inarow.support.jit import inline, kernel
 
 Flags = NDArray[np.uint8]
+Indices = NDArray[np.int32]
 SECOND_TO_MOVE = 0  # that feature's index
 VERSION = 1  # weights trained on another version of the features cannot be trained further
 LEAN_OF_ANY, LEAN_OF_OWN = 16, 1  # a stone's weight, per column right of the middle
@@ -49,6 +49,15 @@ LEAN_OF_ANY, LEAN_OF_OWN = 16, 1  # a stone's weight, per column right of the mi
 class Encoded(NamedTuple):
     features: Flags  # (n, features)
     mirrored: NDArray[np.bool_]  # (n,)
+
+
+class FeatureList(NamedTuple):
+    """The same, as the numbers of the features that are 1."""
+
+    features: Indices  # position i has those from `starts[i]` to `starts[i + 1]`
+    starts: Indices  # (n + 1,)
+    mirrored: NDArray[np.bool_]  # (n,)
+    second: NDArray[np.bool_]  # (n,) whether the second player is to move
 
 
 def feature_count(rules: Rules) -> int:
@@ -60,67 +69,43 @@ def output_count(rules: Rules) -> int:
 
 
 def encode(rules: Rules, positions: Positions) -> Encoded:
-    size = len(positions)
-    encoded = Encoded(np.empty((size, feature_count(rules)), np.uint8), np.empty(size, np.bool_))
-    _encode(rules, move_cells(rules), board_cells(rules), line_cells(rules), positions, *encoded)
-    return encoded
+    listed = feature_list(ConstantRules(rules), line_cells(rules), positions)
+    features = np.zeros((len(positions), feature_count(rules)), np.uint8)
+    features[np.arange(len(positions)).repeat(np.diff(listed.starts)), listed.features] = 1
+    return Encoded(features, listed.mirrored)
+
+
+def decode(rules: Rules, features: Flags, mirrored: NDArray, outputs: Floats) -> tuple[Floats, ...]:
+    """The logits and the value, for the mover and the board as it really is."""
+    return read_outputs(ConstantRules(rules), features[:, SECOND_TO_MOVE] > 0, mirrored, outputs)
 
 
 @kernel
-def decode(
-    rules: Rules, features: Flags, mirrored: NDArray[np.bool_], outputs: Floats
+def read_outputs(
+    rules: Rules, second: NDArray[np.bool_], mirrored: NDArray[np.bool_], outputs: Floats
 ) -> tuple[Floats, Floats]:
-    """The logits and the value, for the mover and the board as it really is."""
     logits = np.empty((len(outputs), rules.moves), np.float32)
     values = np.empty(len(outputs), np.float32)
     for i in range(len(outputs)):
-        second = np.int64(features[i, SECOND_TO_MOVE])
         for move in range(rules.moves):
             seen_as = mirror_move(rules, move) if mirrored[i] else move
-            logits[i, move] = outputs[i, second * rules.moves + seen_as]
-        values[i] = np.tanh(outputs[i, -1]) * (1 - 2 * second)
+            logits[i, move] = outputs[i, second[i] * rules.moves + seen_as]
+        values[i] = np.tanh(outputs[i, 2 * rules.moves]) * (1 - 2 * second[i])
     return logits, values
 
 
 @kernel
-def policies_as_seen(rules: Rules, mirrored: NDArray[np.bool_], policies: Flags) -> Floats:
-    """Probabilities for the board that the network sees, from weights for the real one."""
-    seen = np.empty(policies.shape, np.float32)
-    for i in range(len(policies)):
-        total = np.float32(policies[i].sum())
-        for move in range(rules.moves):
-            seen[i, mirror_move(rules, move) if mirrored[i] else move] = policies[i, move] / total
-    return seen
-
-
-@inline
-def _encode(
-    rules: Rules,
-    moves: CellSets,
-    cells: CellSets,
-    lines: CellSets,
-    positions: Positions,
-    features: Flags,
-    mirrored: NDArray[np.bool_],
-) -> None:
-    for i in range(len(positions)):
+def feature_list(rules: Rules, lines: CellSets, positions: Positions) -> FeatureList:
+    size, most = len(positions), 2 + 2 * rules.moves + 3 * rules.rows * rules.columns
+    features = np.empty(size * (most + 2 * len(lines)), np.int32)
+    starts, flags = np.zeros(size + 1, np.int32), np.empty((2, size), np.bool_)
+    for i in range(size):
         own, other = stones_of(positions, i)
-        mirrored[i] = _lean(rules, own, other) > 0
-        if mirrored[i]:
+        flags[0, i], flags[1, i] = _lean(rules, own, other) > 0, count(own | other) & 1
+        if flags[0, i]:
             own, other = mirror(rules, own), mirror(rules, other)
-        second, empty = count(own | other) & 1, ~(own | other)
-        row, at = features[i], 1
-        row[SECOND_TO_MOVE] = second
-        at += _put_cells(moves, winning_moves(rules, own, other), row[at:])
-        at += _put_cells(moves, safe_moves(rules, own, other), row[at:])
-        at += _put_cells(cells, playable(rules, own, other), row[at:])
-        ours, theirs = (other, own) if second else (own, other)
-        for _ in range(2):
-            at += _put_cells(cells, ours, row[at:])
-            at += _put_cells(cells, completing_cells(rules, ours) & empty, row[at:])
-            at += _put_lines(lines, ours, theirs, 1, row[at:])
-            at += _put_lines(lines, ours, theirs, 2, row[at:])
-            ours, theirs = theirs, ours
+        starts[i + 1] = _list_features(rules, lines, own, other, features, starts[i])
+    return FeatureList(features[: starts[size]], starts, flags[0], flags[1])
 
 
 @inline
@@ -134,61 +119,47 @@ def _lean(rules: Rules, own: Cells, other: Cells) -> int:
 
 
 @inline
-def _put_cells(cells: CellSets, chosen: Cells, out: Flags) -> int:
-    for i in range(len(cells)):
-        out[i] = chosen & cells[i] != 0
-    return len(cells)
+def _list_features(
+    rules: Rules, lines: CellSets, own: Cells, other: Cells, out: Indices, size: int
+) -> int:
+    """Adds to the first `size` entries of `out`, and returns their new number.
+
+    A line's features are written whether they count or not, as a branch would be mispredicted.
+    """
+    cells, empty = rules.rows * rules.columns, ~(own | other)
+    out[size], is_seconds_turn = SECOND_TO_MOVE, count(own | other) & 1
+    first, second = (other, own) if is_seconds_turn else (own, other)
+    size += is_seconds_turn
+    size = _list_moves(rules, winning_moves(rules, own, other), 1, out, size)
+    size = _list_moves(rules, safe_moves(rules, own, other), 1 + rules.moves, out, size)
+    size = _list_cells(rules, playable(rules, own, other), 1 + 2 * rules.moves, out, size)
+    start, per_player = 1 + 2 * rules.moves + cells, 2 * cells + 2 * len(lines)
+    for player in range(2):
+        stones, at = second if player else first, start + player * per_player
+        size = _list_cells(rules, stones, at, out, size)
+        size = _list_cells(rules, completing_cells(rules, stones) & empty, at + cells, out, size)
+    for i in range(len(lines)):
+        firsts, seconds = count(first & lines[i]), count(second & lines[i])
+        is_held = (firsts == 0) != (seconds == 0)
+        out[np.uint64(size)] = feature = start + 2 * cells + i + per_player * (seconds != 0)
+        size += is_held
+        out[np.uint64(size)] = feature + len(lines)
+        size += is_held & (firsts + seconds > 1)
+    return size
 
 
 @inline
-def _put_lines(lines: CellSets, ours: Cells, theirs: Cells, least: int, out: Flags) -> int:
-    for i in range(len(lines)):
-        out[i] = (count(ours & lines[i]) >= least) & (theirs & lines[i] == 0)
-    return len(lines)
+def _list_moves(rules: Rules, cells: Cells, start: int, out: Indices, size: int) -> int:
+    while cells:
+        out[size] = start + move_of(rules, lowest(cells))
+        size, cells = size + 1, cells & cells - 1
+    return size
 
 
-@lru_cache(maxsize=2)  # a caller who names the same models for every move loads them once
-def _load(graph: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    try:
-        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors have no narrower base
-        raise InputError(f"the model's graph does not load: {error}") from error
-
-
-class Session:
-    """Runs a graph on whichever thread calls it. It travels to other machines as the graph."""
-
-    def __init__(self, graph: bytes) -> None:
-        self._graph, self._session = graph, _load(graph)
-
-    def run(self, **inputs: NDArray) -> list[NDArray]:
-        return self._session.run(None, inputs)
-
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return Session, (self._graph,)
-
-
-class BoardNetwork:
-    """Runs a graph of the kind that models store."""
-
-    def __init__(self, rules: Rules, graph: bytes) -> None:
-        self._rules, self._session = rules, Session(graph)
-
-    def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
-        logits, values = self._session.run(board=to_boards(self._rules, positions))
-        return logits, values
-
-
-class QuickNetwork:
-    """Plays the training games, with 8-bit weights and features from Numba."""
-
-    def __init__(self, rules: Rules, graph: bytes) -> None:
-        self._rules, self._session = rules, Session(graph)
-
-    def evaluate(self, positions: Positions) -> tuple[Floats, Floats]:
-        encoded = encode(self._rules, positions)
-        (outputs,) = self._session.run(features=encoded.features)
-        return decode(self._rules, *encoded, outputs)
+@inline
+def _list_cells(rules: Rules, cells: Cells, start: int, out: Indices, size: int) -> int:
+    while cells:
+        column, row = divmod(index_of(lowest(cells)), rules.rows + 1)
+        out[size] = start + (rules.rows - 1 - row) * rules.columns + column
+        size, cells = size + 1, cells & cells - 1
+    return size

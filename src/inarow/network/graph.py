@@ -1,81 +1,27 @@
-"""Writing the dense network as an ONNX graph: a self-contained one to store, or an 8-bit one.
+"""The dense network as a self-contained ONNX graph. dense.py has its formulas."""
 
-Keras's own exporter takes a third of a second and has no 8-bit form, and training needs a fresh
-8-bit graph for every generation.
-"""
+from itertools import batched
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from inarow.game.positions import Positions
 from inarow.game.rules import Rules, line_places
-from inarow.network.architecture import keras
-from inarow.network.features import (
-    LEAN_OF_ANY,
-    LEAN_OF_OWN,
-    QuickNetwork,
-    encode,
-    feature_count,
-    output_count,
-)
-from inarow.network.onnx_writer import Graph
+from inarow.network.compiled import Weights
+from inarow.network.features import LEAN_OF_ANY, LEAN_OF_OWN, feature_count, output_count
+from inarow.network.onnx_writer import Graph, are_dense_layers, float_constants
 
-# Processors without VNNI instructions add two products in 16 bits, which 255 * 63 * 2 fits.
-TOP_INPUT, TOP_WEIGHT = 255, 63
+FEATURE_MATRICES = {False: 0, True: 3}  # the constants that `_features` gives Gemm, by gravity
 
 
-def write_network(
-    graph: Graph, network: keras.Model, features: str, sample: NDArray | None = None
-) -> str:
-    """Given a sample of features to measure ranges on, dense layers use 8-bit integers."""
-    names = {network.input.name: features}
-    tops = {} if sample is None else _input_tops(network, sample)
-    for layer in network.layers[1:]:
-        inputs = [names[tensor.name] for tensor in keras.tree.flatten(layer.input)]
-        if not isinstance(layer, keras.layers.Dense):
-            kind = {keras.layers.Add: "Add", keras.layers.Multiply: "Mul"}[type(layer)]
-            names[layer.output.name] = graph.op(kind, *inputs)
-            continue
-        if sample is None:
-            output = graph.op("Gemm", *inputs, *layer.get_weights())
-        elif inputs == [features]:
-            # These inputs are 0 or 1, which leaves the weights all eight bits.
-            output = _integer_product(graph, features, 1.0, 127, *layer.get_weights())
-        else:
-            step = max(tops[layer.name], 1e-6) / TOP_INPUT
-            levels = graph.op("QuantizeLinear", *inputs, step, np.uint8(0))
-            output = _integer_product(graph, levels, step, TOP_WEIGHT, *layer.get_weights())
-        activation = {"relu": "Relu", "linear": "Identity"}[layer.activation.__name__]
-        names[layer.output.name] = graph.op(activation, output)
-    return names[network.output.name]
-
-
-def _input_tops(network: keras.Model, sample: NDArray) -> dict[str, float]:
-    """Nearly the largest input of each dense layer. No input is negative, thanks to ReLU."""
-    dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
-    probe = keras.Model(network.input, {layer.name: layer.input for layer in dense})
-    seen = probe(sample.astype(np.float32))
-    return {name: float(np.quantile(np.float32(x), 0.9999)) for name, x in seen.items()}
-
-
-def _integer_product(
-    graph: Graph, levels: str, step: float, top: int, kernel: NDArray, bias: NDArray
-) -> str:
-    steps = np.maximum(np.abs(kernel).max(axis=0), 1e-9) / top
-    weights = np.rint(kernel / steps).astype(np.int8)
-    inputs = levels, weights, step, steps, "", "", bias
-    return graph.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
-
-
-def board_graph(rules: Rules, network: keras.Model) -> bytes:
+def board_graph(rules: Rules, weights: Weights) -> bytes:
     """From plain boards. It computes the features too, so that a stored model needs no code."""
     graph = Graph()
     board, mirrored = _lean_left(graph, rules, graph.op("Flatten", "board"))
     stones = _row_sums(graph, graph.op("Abs", board))
     second = graph.op("Mod", stones, 2.0, fmod=1)
     side = graph.op("Sub", 1.0, graph.op("Mul", second, 2.0))
-    outputs = write_network(graph, network, _features(graph, rules, board, second, side))
+    outputs = _layers(graph, weights, _features(graph, rules, board, second, side))
 
     def part(start: int, size: int) -> str:
         return graph.op("Slice", outputs, [start], [start + size], [1])
@@ -92,13 +38,25 @@ def board_graph(rules: Rules, network: keras.Model) -> bytes:
     )
 
 
-def quick_network(rules: Rules, network: keras.Model, sample: Positions) -> QuickNetwork:
-    """A copy of the network as it is now. It is accurate on positions like the sample."""
-    graph = Graph()
-    outputs = write_network(graph, network, "features", encode(rules, sample).features)
-    inputs = {"features": (np.uint8, [feature_count(rules)])}
-    shapes = {outputs: (np.float32, [output_count(rules)])}
-    return QuickNetwork(rules, graph.to_bytes(inputs, shapes))
+def weights_in(rules: Rules, content: bytes) -> Weights | None:
+    """Those of which `board_graph` makes these very bytes, if there are any.
+
+    So `dense_network` stands in for no graph but one that computes the same.
+    """
+    weights = float_constants(content, "Gemm")[FEATURE_MATRICES[rules.gravity] :]
+    widths = [feature_count(rules), *(bias.size for bias in weights[1:-1:2]), output_count(rules)]
+    is_sound = len(widths) > 2 and are_dense_layers(weights, widths)
+    return weights if is_sound and board_graph(rules, weights) == content else None
+
+
+def _layers(graph: Graph, weights: Weights, signal: str) -> str:
+    for depth, (kernel, bias) in enumerate(batched(weights[:-2], 2, strict=True)):
+        layer = graph.op("Relu", graph.op("Gemm", signal, kernel, bias))
+        if depth == 0:
+            signal = graph.op("Mul", layer, layer)
+        else:
+            signal = graph.op("Add", signal, layer) if len(kernel) == len(bias) else layer
+    return graph.op("Identity", graph.op("Gemm", signal, *weights[-2:]))
 
 
 def _lean_left(graph: Graph, rules: Rules, board: str) -> tuple[str, str]:

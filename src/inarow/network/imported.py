@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from inarow.game.rules import Rules, name_of
-from inarow.network.features import Session
 from inarow.network.model import GRAPH, WEIGHTS, Card, write_card
+from inarow.network.session import Session
 from inarow.support.errors import InputError
 from inarow.support.files import scratch_folder
 

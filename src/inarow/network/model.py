@@ -5,6 +5,7 @@ The models of the published experiments have a table in place of the graph, whic
 
 import hashlib
 from collections.abc import Callable
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -14,8 +15,10 @@ from pydantic import BaseModel, ValidationError
 
 from inarow.game.positions import Floats, Positions
 from inarow.game.rules import Rules, name_of
-from inarow.network.features import BoardNetwork
-from inarow.network.windows import WindowNetwork
+from inarow.network.compiled import CompiledNetwork
+from inarow.network.dense import dense_network
+from inarow.network.session import BoardNetwork
+from inarow.network.windows import window_network
 from inarow.search.puct import Evaluate, Rounds
 from inarow.support.errors import InputError
 from inarow.support.files import hash_of_files, write_whole
@@ -102,7 +105,7 @@ class Model:
             self._evaluate: Evaluate = table.evaluate
             return
         graph = read_checked(folder, GRAPH)
-        if self.card.is_windows and (network := _window_network(rules, graph)):
+        if network := _compiled(rules, self.card.is_windows, graph):
             self._evaluate, self.rounds = network, network.rounds
         else:
             self._evaluate = BoardNetwork(rules, graph).evaluate
@@ -119,10 +122,13 @@ class Model:
         return logits, values
 
 
-def _window_network(rules: Rules, graph: bytes) -> Any:
-    from inarow.network.window_graph import weights_in  # late, as it needs onnx
+@lru_cache(maxsize=2)  # a caller who names the same models for every move loads them once
+def _compiled(rules: Rules, is_windows: bool, content: bytes) -> CompiledNetwork | None:
+    from inarow.network import graph, window_graph  # late, as they need onnx
 
-    return (weights := weights_in(rules, graph)) and WindowNetwork(rules, weights)
+    reader, make = (window_graph, window_network) if is_windows else (graph, dense_network)
+    weights = reader.weights_in(rules, content)
+    return make(rules, weights) if weights else None
 
 
 def write_card(card: Card, folder: Path, names: list[str]) -> None:

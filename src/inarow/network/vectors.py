@@ -4,17 +4,43 @@ Numba vectorises a short loop badly, and a sum not at all unless it may choose t
 """
 
 import operator
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numpy.typing import NDArray
 
 from inarow.game.bits import intrinsic
 from inarow.support.jit import inline
 
 LANES = 32
+CACHE_LINE = 64  # bytes
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
+
+
+def pack_layers(weights: Sequence[NDArray]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    """From each dense layer's kernel and bias, their matrices end to end, and their shapes.
+
+    A matrix has the bias as its last row, and is padded to whole vectors. It is stored a column of
+    vectors at a time, so that one of those can serve many positions from the processor's cache.
+    """
+    joined = (np.vstack(weights[i : i + 2]) for i in range(0, len(weights), 2))
+    matrices = [np.pad(matrix, [(0, 0), (0, -matrix.shape[1] % LANES)]) for matrix in joined]
+    columns = (matrix.reshape(len(matrix), -1, LANES).swapaxes(0, 1) for matrix in matrices)
+    flat = np.concatenate([column.ravel() for column in columns])
+    return aligned(flat), np.array([matrix.shape for matrix in matrices])
+
+
+def aligned(array: NDArray) -> NDArray[np.float32]:
+    """A copy that starts on a cache line. A read across two lines takes twice as long."""
+    room = np.empty(array.size + CACHE_LINE // 4, np.float32)
+    start = -room.ctypes.data % CACHE_LINE // 4
+    copy = room[start : start + array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 class _Vector(types.Type):

@@ -1,6 +1,6 @@
 """The window network as a self-contained ONNX graph. windows.py has its formulas."""
 
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 import onnx
@@ -8,10 +8,11 @@ import onnx
 from inarow.game.bitboards import NEAR
 from inarow.game.positions import Floats
 from inarow.game.rules import Rules
-from inarow.network.onnx_writer import Graph
+from inarow.network.compiled import Weights
+from inarow.network.onnx_writer import Graph, are_dense_layers, float_constants
 from inarow.network.vectors import LANES
 from inarow.network.window_codes import EDGE, code_features, coding_of, lines_through
-from inarow.network.windows import DECAY, FAR, PARTS, SUM_SCALE, Weights
+from inarow.network.windows import DECAY, FAR, PARTS, SUM_SCALE
 from inarow.search.windows import DIRECTIONS, MOST_K
 
 WEIGHTS = "weights_"  # starts their names in the graph
@@ -93,25 +94,13 @@ def _decays(rules: Rules) -> Floats:
 def weights_in(rules: Rules, content: bytes) -> Weights | None:
     """Those of which `window_graph` makes these very bytes, if there are any.
 
-    So `WindowNetwork` stands in for no graph but one that computes the same.
+    So `window_network` stands in for no graph but one that computes the same.
     """
-    try:
-        tensors = onnx.load_model_from_string(content).graph.initializer
-        weights = [
-            np.frombuffer(tensor.raw_data, np.float32).reshape(tensor.dims)
-            for tensor in tensors
-            if tensor.name.startswith(WEIGHTS)
-        ]
-    except Exception:  # the errors of onnx and protobuf have no narrower base
+    weights = float_constants(content, prefix=WEIGHTS)
+    if rules.k > MOST_K or len(weights) < 3 or weights[0].ndim != 3:
         return None
-    if rules.k > MOST_K or len(weights) < 3 or not all(w.ndim and w.size for w in weights):
-        return None
-    # The kernel checks no bounds, and its maximum would hide a NaN.
-    channels = weights[0].shape[-1]
-    widths = [2 * channels, *(len(bias) for bias in weights[2:-1:2]), channels + 1]
-    shapes: list[tuple[int, ...]] = [(len(code_features(rules)), len(PARTS), channels)]
-    for inputs, outputs in pairwise(widths):
-        shapes += [(inputs, outputs), (outputs,)]
-    is_sound = [w.shape for w in weights] == shapes and all(np.isfinite(w).all() for w in weights)
-    is_sound &= channels % LANES == 0
+    table, channels = weights[0], weights[0].shape[-1]
+    widths = [2 * channels, *(bias.size for bias in weights[2:-1:2]), channels + 1]
+    is_sound = table.shape[:2] == (len(code_features(rules)), len(PARTS)) and channels % LANES == 0
+    is_sound &= np.isfinite(table).all() and are_dense_layers(weights[1:], widths)
     return weights if is_sound and window_graph(rules, weights) == content else None

@@ -15,15 +15,25 @@ So `first` sees a fork on one cell, and `hidden` a threat that prepares another 
 No weight belongs to a place on the board, so all symmetries hold by construction.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.positions import Floats, Positions, stones_of
 from inarow.game.rules import SIDES, Rules
-from inarow.network.vectors import LANES, add_to, filled, maximum, read, total, write
+from inarow.network.compiled import CompiledNetwork, Weights
+from inarow.network.vectors import (
+    LANES,
+    add_to,
+    aligned,
+    filled,
+    maximum,
+    pack_layers,
+    read,
+    total,
+    write,
+)
 from inarow.network.window_codes import (
     CODES,
     COLUMN,
@@ -37,9 +47,6 @@ from inarow.network.window_codes import (
     lines_through,
     list_cells,
 )
-from inarow.search.cache import EvaluationCache
-from inarow.search.constant_rules import ConstantRules
-from inarow.search.puct import Batch, RootStats, SearchSettings, run_round
 from inarow.support.jit import inline, kernel
 
 FIRST, SEND, TAKE, SECOND = PARTS = range(4)
@@ -47,84 +54,42 @@ DECAY = 0.75
 POWERS = (DECAY ** np.outer([1, -1], range(SIDES[-1]))).astype(np.float32)
 SUM_SCALE = 1 / 16
 FAR = -1000.0
-MOST_ROUNDS = 100  # between two calls from Python, which may watch a clock
-
-# The table, of shape (codes, parts, channels), and then each dense layer's kernel and bias. The
-# last layer gives the query and then v. The channels fill whole vectors.
-Weights = Sequence[Floats]
 
 
 class Packed(NamedTuple):
-    """The weights for the kernel."""
-
     coding: Coding
     table: Floats
-    layers: Floats  # their matrices end to end, each with its bias as the last row, and padded
-    shapes: NDArray[np.int64]  # (layers, 2)
+    layers: Floats  # these two as `pack_layers` gives them
+    shapes: NDArray[np.int64]
+
+    @kernel
+    def evaluate(self, rules: Rules, positions: Positions) -> tuple[Floats, Floats]:
+        coding, table, layers, shapes = self
+        logits = np.full((len(positions), rules.moves), FAR, np.float32)
+        values = np.empty(len(positions), np.float32)
+        lines, channels = np.empty_like(coding.blank), table.shape[2]
+        room = np.empty((rules.rows * rules.columns, FIELDS), np.int32)
+        vectors = np.empty((2, len(room), channels), np.float32)
+        carried = np.empty((len(lines), LANES), np.float32)
+        signals = np.empty((len(shapes) + 1, shapes.max()), np.float32)  # each layer's input
+        for i in range(len(positions)):
+            own, other = stones_of(positions, i)
+            cells = room[: list_cells(rules, coding, own, other, lines, room)]
+            pool_cells(table, cells, vectors[0], vectors[1], carried, signals[0])
+            _dense_layers(layers, shapes, signals)
+            values[i] = np.tanh(signals[-1, channels])
+            score_moves(cells, vectors[1], signals[-1], logits[i])
+        return logits, values
 
 
-class WindowNetwork:
-    """The quick way to run `window_graph` of the same weights."""
+def window_network(rules: Rules, weights: Weights) -> CompiledNetwork:
+    """The quick way to run `window_graph` of the same weights.
 
-    def __init__(self, rules: Rules, weights: Weights) -> None:
-        table, *dense = weights
-        layers = [_padded(np.vstack(dense[i : i + 2])) for i in range(0, len(dense), 2)]
-        shapes = np.array([layer.shape for layer in layers])
-        joined = np.concatenate([layer.ravel() for layer in layers])
-        self._rules = ConstantRules(rules)
-        self._packed = Packed(coding_of(rules), np.array(table), joined, shapes)
-
-    def __call__(self, positions: Positions) -> tuple[Floats, Floats]:
-        return _evaluate(self._rules, self._packed, positions)
-
-    def rounds(self, _: Rules, *arguments: Any) -> int:
-        """With few positions, going back to Python after each round would take most of the time."""
-        return _rounds(self._packed, self._rules, *arguments)
-
-
-def _padded(matrix: Floats) -> Floats:
-    return np.ascontiguousarray(np.pad(matrix, [(0, 0), (0, -matrix.shape[1] % LANES)]))
-
-
-@kernel
-def _rounds(
-    packed: Packed,
-    rules: Rules,
-    settings: SearchSettings,
-    batch: Batch,
-    cache: EvaluationCache,
-    positions: Positions,
-    logits: Floats,
-    values: Floats,
-    stats: RootStats,
-) -> int:
-    done = 0
-    while True:
-        waiting = run_round(rules, settings, batch, cache, positions, logits, values, stats)
-        done += 1
-        if not waiting or done == MOST_ROUNDS:
-            return waiting
-        logits, values = _evaluate(rules, packed, batch.leaves[:waiting])
-
-
-@kernel
-def _evaluate(rules: Rules, packed: Packed, positions: Positions) -> tuple[Floats, Floats]:
-    coding, table, layers, shapes = packed
-    logits = np.full((len(positions), rules.moves), FAR, np.float32)
-    values = np.empty(len(positions), np.float32)
-    lines, channels = np.empty_like(coding.blank), table.shape[2]
-    room = np.empty((rules.rows * rules.columns, FIELDS), np.int32)
-    vectors = np.empty((2, len(room), channels), np.float32)
-    carried = np.empty((len(lines), LANES), np.float32)
-    signals = np.empty((len(shapes) + 1, shapes.max()), np.float32)  # each layer's input
-    for i in range(len(positions)):
-        own, other = stones_of(positions, i)
-        cells = room[: list_cells(rules, coding, own, other, lines, room)]
-        pool_cells(table, cells, vectors[0], vectors[1], carried, signals[0])
-        _dense_layers(layers, shapes, signals)
-        values[i] = np.tanh(signals[-1, channels])
-        score_moves(cells, vectors[1], signals[-1], logits[i])
-    return logits, values
+    They are the table, of shape (codes, parts, channels), and then each dense layer's kernel and
+    bias. The last layer gives the query and then v. The channels fill whole vectors.
+    """
+    table, *dense = weights
+    return CompiledNetwork(rules, Packed(coding_of(rules), aligned(table), *pack_layers(dense)))
 
 
 @inline
@@ -214,10 +179,10 @@ def _dense_layers(layers: Floats, shapes: NDArray[np.int64], signals: Floats) ->
     for depth in range(len(shapes)):
         inputs, width = shapes[depth, 0] - 1, shapes[depth, 1]
         for lane in range(0, width, LANES):
-            vector = read(layers, start + inputs * width + lane)
+            vector = read(layers, start + inputs * LANES)
             for i in range(inputs):
-                vector = vector + filled(signals[depth, i]) * read(layers, start + i * width + lane)
+                vector = vector + filled(signals[depth, i]) * read(layers, start + i * LANES)
             if depth < len(shapes) - 1:
                 vector = maximum(vector, filled(0))
             write(signals, (depth + 1) * signals.shape[1] + lane, vector)
-        start += (inputs + 1) * width
+            start += (inputs + 1) * LANES

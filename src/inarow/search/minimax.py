@@ -74,15 +74,31 @@ def _score_each(
 
 
 @inline
-def pattern_score(rules: Rules, lines: CellSets, own: Cells, other: Cells) -> int:
+def pattern_score(rules: Rules, own: Cells, other: Cells) -> int:
     """Points for lines that one side alone holds and is one or two stones short of filling."""
-    score = 0
-    for i in range(len(lines)):
-        ours, theirs = count(own & lines[i]), count(other & lines[i])
-        stones = ours + theirs
-        points = THREE * (stones == rules.k - 1) + TWO * (stones == rules.k - 2)
-        score += points * ((theirs == 0) - (ours == 0))
-    return score
+    empty = rules.board & ~(own | other)
+    # With constants the compiler unrolls the loops, so the usual boards get a copy of their own.
+    k, rows = (4, 6) if rules.gravity else (5, 15)
+    if rules.k == k and rules.rows == rows:
+        return _points(own, empty, k, rows) - _points(other, empty, k, rows)
+    return _points(own, empty, rules.k, rules.rows) - _points(other, empty, rules.k, rules.rows)
+
+
+@inline
+def _points(stones: Cells, empty: Cells, k: int, rows: int) -> int:
+    points = _points_along(stones, empty, k, 1) + _points_along(stones, empty, k, rows)
+    points += _points_along(stones, empty, k, rows + 1)
+    return points + _points_along(stones, empty, k, rows + 2)
+
+
+@inline
+def _points_along(stones: Cells, empty: Cells, k: int, step: int) -> int:
+    # The cells where a line starts that so far has no gap, one gap or two, and else only stones.
+    none, one, two = stones, empty, empty & 0
+    for i in range(1, k):
+        held, gap = stones >> step * i, empty >> step * i
+        none, one, two = none & held, one & held | none & gap, two & held | one & gap
+    return THREE * count(one) + TWO * count(two)
 
 
 @inline
@@ -131,7 +147,7 @@ def _negamax(
         if not cells:
             score = 0
         elif plies_left == 0:
-            score = pattern_score(rules, lines, own, other)
+            score = pattern_score(rules, own, other)
         elif cells & completing_cells(rules, own):
             score = WIN - (ply + 1)
         else:
@@ -140,6 +156,10 @@ def _negamax(
             if ratings is not None:
                 best = order[ply, : SHORTLIST if plies_left > 1 else 1]
                 untried = _shortlist(lines, ratings, own, other, untried, best)
+            while untried and plies_left == 1:  # most positions are here, and need no frame
+                cell = first_of(untried, order[ply])
+                score = max(score, pattern_score(rules, own | cell, other))
+                untried = untried ^ cell if score < beta else untried & 0
         if untried:
             frame = stack[ply]
             frame.own, frame.other, frame.untried = own, other, untried

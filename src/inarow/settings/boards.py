@@ -18,10 +18,10 @@ from inarow.support.errors import InputError
 
 # For each count: the power of the board's share that it is multiplied by, and its least value.
 TRAINING = {"generations": (1, 8), "games": (1, 200), "batch_size": (1, 256), "memory": (1, 1000)}
-MINIMAX_GAMES = {"games": (3, 200)}
+MINIMAX_GAMES = {"games": (3, 200), "opening_plies": (1, 18)}
 EVALUATION = {"games": (1.5, 20), "verdict_games": (1, 100)}
 
-DECIDE_SIZES = ("learner", "architecture", "network", "dataset", "teacher", "opponent")
+DECIDE_SIZES = ("learner", "architecture", "network", "dataset", "teacher", "opponent", "optimizer")
 MOST_DENSE_CELLS = {False: 36, True: 80}  # without gravity, and with
 # The window network costs and needs about the same on any board. So its counts have fixed factors,
 # and its other values replace the defaults.
@@ -31,12 +31,15 @@ WINDOW_COUNTS = {
     "batch_size": (0.25, 256),
     "memory": (0.02, 1000),
 }
-WINDOW_MINIMAX_GAMES = {"games": (0.025, 200)}
+WINDOW_MINIMAX_GAMES = {"games": (0.016, 200), "opening_plies": (0, 18)}
 WINDOW_VALUES = {
     "layers": [64, 32],
     "prior_weight": 0.1,  # with more, the policy settles on blocking and never finds an attack
     "mean_weight": 16.0,
+    "exploration": 1.5,
+    "hindsight": 0.8,
     "learning_rate": 0.025,
+    "value_weight": 3.0,
 }
 LARGE_FREE_BOARD = {
     "sims": 48,
@@ -122,15 +125,15 @@ def check_board_limits(settings: Settings) -> None:
         except InputError as error:
             raise InputError(f"params.yaml: {key}: {error}") from error
 
+    check("minimax_games.depth", check_depth, settings.minimax_games.depth)
     for name, training in settings.methods.items():
         is_windows = network_for(rules, training) == "windows"
         check(f"methods.{name}.network", lambda rules, _: check_windows(rules), is_windows)
         check(f"methods.{name}", check_sims, training.sims)
         check(f"methods.{name}", _check_player, training.teacher, training.opponent)
-        check(
-            f"methods.{name}", partial(check_memory, minimax_games=settings.minimax_games), training
-        )
-    check("minimax_games.depth", check_depth, settings.minimax_games.depth)
+        games = settings.minimax_games_of(name)
+        check(f"methods.{name}", partial(check_memory, minimax_games=games), training)
+        check(f"methods.{name}.minimax_games.depth", check_depth, games.depth)
     check("evaluation", check_sims, evaluation.sims, evaluation.exam_sims)
     check("evaluation.opponents", _check_player, *evaluation.opponents)
     check("evaluation.opening_plies", check_opening, evaluation.opening_plies)

@@ -10,7 +10,14 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
 from inarow.settings.boards import scaled_to_board
-from inarow.settings.schema import NO_PRESET, Settings, TrainingSettings
+from inarow.settings.schema import (
+    LEARNING_RATES,
+    MINIMAX,
+    NO_PRESET,
+    MinimaxGames,
+    Settings,
+    TrainingSettings,
+)
 from inarow.support.errors import InputError
 
 PARAMS = Path("params.yaml")
@@ -65,7 +72,17 @@ def settings_of(params: Params, where: str = "", tell: Callable[[str], object] =
                 f"presets.{chosen}.{'.'.join(key)}, which is {value}."
             )
     unscaled = _validate(params, where)
-    return scaled_to_board(unscaled, lambda *key: bool(_deciding_key(key, own)), tell)
+    scaled = scaled_to_board(unscaled, lambda *key: bool(_deciding_key(key, own)), tell)
+    return _sharing_games(scaled)
+
+
+def _sharing_games(settings: Settings) -> Settings:
+    """Drops the changes to `minimax_games` that change nothing, so that equal sets are one."""
+    usual, methods = settings.minimax_games.model_dump(), {}
+    for name, training in settings.methods.items():
+        changes = {k: v for k, v in (training.minimax_games or {}).items() if v != usual[k]}
+        methods[name] = training.model_copy(update={MINIMAX: changes or None})
+    return settings.model_copy(update={"methods": methods})
 
 
 def changed_by_user(params: Params) -> dict[Key, Any]:
@@ -117,7 +134,22 @@ def with_whole_methods(params: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(methods := params.get("methods"), dict):
         return params
     shared = params.get("training", {})
-    return params | {"methods": {name: merged(shared, own or {}) for name, own in methods.items()}}
+    if isinstance(shared, dict) and shared.get("learning_rate") == LEARNING_RATES["muon"]:
+        shared = _without_rate(shared)  # as shipped, so no choice of the user's
+    whole = {name: inheriting(shared, own or {}) for name, own in methods.items()}
+    return params | {"methods": whole}
+
+
+def inheriting(base: Any, changes: Any) -> Any:
+    """A method's settings with some changed. A learning rate suits only its own optimiser."""
+    if isinstance(base, dict) and isinstance(changes, dict):
+        optimizer = base.get("optimizer", "muon")
+        base = base if changes.get("optimizer", optimizer) == optimizer else _without_rate(base)
+    return merged(base, changes)
+
+
+def _without_rate(settings: Params) -> Params:
+    return {key: value for key, value in settings.items() if key != "learning_rate"}
 
 
 def did_you_mean(key: str, known: list[str]) -> str:
@@ -146,6 +178,8 @@ def describe_problem(problem: ErrorDetails) -> str:
 def _keys_of(section: list[str]) -> list[str]:
     if not section:
         return [*Settings.model_fields, "presets"]
+    if section[-1] == MINIMAX:
+        return list(MinimaxGames.model_fields)
     model: Any = (
         TrainingSettings
         if section[0] == "methods"

@@ -19,6 +19,9 @@ from inarow.support.errors import redact
 
 NO_PRESET = "default"
 MINIMAX = "minimax_games"
+LEARNING_RATES = {"muon": 0.015, "adam": 0.003}
+LEAST_BUDGET = 5  # CPU seconds
+LEAST_GAMES, MOST_MINIMAX_GAMES, MOST_GENERATIONS = 100, 100_000_000, 100_000
 SEARCHING = {"exploration", "prior_weight", "mean_weight"}
 SHAPE = ("network", "channels", "layers")  # which a model hands down to those that start from it
 FITTING = {
@@ -29,6 +32,7 @@ FITTING = {
     "batch_size",
     "optimizer",
     "learning_rate",
+    "schedule",
     "weight_decay",
     "value_weight",
 }
@@ -104,9 +108,11 @@ class ExplorationSettings(Strict):
 
 
 class MinimaxGames(ExplorationSettings):
+    opening_plies: Annotated[int, Field(ge=0, le=36)] = 26
+    """A game starts with between none and this many random moves."""
     depth: Annotated[int, Field(ge=1, le=MOST_DEPTH)] = 4
     """How many plies both sides look ahead."""
-    games: Annotated[int, Field(ge=100, le=100_000_000)] = 720_000
+    games: Annotated[int, Field(ge=LEAST_GAMES, le=MOST_MINIMAX_GAMES)] = 720_000
     """How many games to play."""
     seed: Seed = 0
     """Seeds the games. Every training seed learns from the same ones."""
@@ -121,6 +127,8 @@ class TrainingSettings(ExplorationSettings):
     """What learns: a network, or a table or line network from [the studies](studies.md)."""
     dataset: Annotated[str, Field(min_length=1)] | None = None
     """Learn from stored games: `minimax_games`, or [your file](methods.md#your-own-games)."""
+    minimax_games: dict[str, Any] | None = None
+    """Changes to `minimax_games` for [this method's own set](methods.md#other-minimax-games)."""
     teacher: PlayerName | None = None
     """A player that plays the games in the network's place."""
     opponent: PlayerName | None = None
@@ -128,24 +136,24 @@ class TrainingSettings(ExplorationSettings):
     init_from: str | None = None
     """A model folder, `champion` or an MLflow URI to start from. Its network is kept."""
 
-    generations: Annotated[int, Field(ge=1, le=100_000)] = 64
+    generations: Annotated[int, Field(ge=1, le=MOST_GENERATIONS)] = 64
     """Rounds of playing and fitting."""
-    games: Annotated[int, Field(ge=100, le=1_000_000)] = 5000
+    games: Annotated[int, Field(ge=LEAST_GAMES, le=1_000_000)] = 5000
     """Games played in each generation."""
     sims: Annotated[int, Field(ge=0, le=100_000)] = 32
     """The most positions that the search looks at for a move. With 0 the network plays alone."""
-    exploration: Positive = 1.5
+    exploration: Positive = 1.1
     """PUCT's constant: how much the search trusts the policy over the values it has found."""
 
     target: Literal["search", "winner"] = "search"
     """Learn the player's own policy and values, or only the moves of each game's winner."""
     playouts: Annotated[int, Field(ge=0, le=10_000)] = 0
     """If above 0, the mover's own value is the mean outcome of that many games played on."""
-    prior_weight: Share = 0.5
+    prior_weight: Share = 0.3
     """How much of the network's own policy the policy target keeps."""
     mean_weight: Positive = 8.0
     """How sharply the policy target favours the moves that the search valued most."""
-    hindsight: Share = 0.8
+    hindsight: Share = 0.9
     """λ of the value target: 0 is the mover's own value, and 1 how the game ended."""
     reinforcement: Share = 0.0
     """For `line_n1` to `line_n5b`: how far a winner's or loser's move shifts its line's label."""
@@ -162,30 +170,40 @@ class TrainingSettings(ExplorationSettings):
     """The numbers that the window network has for each cell, in steps of 32."""
     layers: Annotated[
         list[Annotated[int, Field(ge=1, le=4096)]], Field(min_length=1, max_length=32)
-    ] = Field(default=[192, 128, 128])
+    ] = Field(default=[256, 64, 64])
     """The width of each hidden layer."""
     steps: Annotated[int, Field(ge=1, le=1_000_000)] = 160
     """Optimiser steps in each generation."""
     batch_size: Annotated[int, Field(ge=1, le=65_536)] = 2048
     """Positions in each step."""
     optimizer: Literal["muon", "adam"] = "muon"
-    """Muon's rate falls to zero by the last generation. Adam's stays as it is."""
-    learning_rate: Positive = 0.015
-    """The optimiser's rate at its peak. Adam wants about 0.001."""
+    """A method that names another optimiser than `training` does not inherit its rate."""
+    learning_rate: Positive = LEARNING_RATES["muon"]
+    """The optimiser's rate at its peak. With Adam the default is 0.003."""
+    schedule: Literal["decay", "constant"] = "decay"
+    """With `decay` the rate rises for 30 steps, and falls to zero over the run's last 70%."""
     weight_decay: Weight = 0.05
     """Decoupled, as in AdamW."""
-    value_weight: Weight = 3.0
+    value_weight: Weight = 2.0
     """The weight of the value loss beside the policy loss."""
 
     @property
     def own_games(self) -> str | None:
         return None if self.dataset == MINIMAX else self.dataset
 
+    @property
+    def stored_games(self) -> str | None:
+        """The dataset's name. A set of minimax games of its own is named after its changes."""
+        changes = sorted((self.minimax_games or {}).items())
+        name = ",".join(f"{key}={value}" for key, value in changes)
+        return f"{MINIMAX}@{name}" if changes else self.dataset
+
     def in_use(self, minimax_games: MinimaxGames) -> dict[str, Any]:
         """The settings that have any effect on this method, with those of its games."""
         is_table, is_published = self.learner.endswith("_table"), self.learner in PUBLISHED_LINES
         playing = {*ExplorationSettings.model_fields, "games", "sims", "playouts"}
         unused = (
+            (True, {MINIMAX}),
             (self.dataset, playing | SEARCHING),
             (self.dataset and not is_table, {"window"}),
             (self.teacher, {"sims"}),
@@ -205,8 +223,21 @@ class TrainingSettings(ExplorationSettings):
         games = minimax_games.flat(MINIMAX) if self.dataset == MINIMAX else {}
         return own | games
 
+    @model_validator(mode="before")
+    @classmethod
+    def _optimizers_rate(cls, given: Any) -> Any:
+        is_adam = isinstance(given, dict) and given.get("optimizer") == "adam"
+        return {"learning_rate": LEARNING_RATES["adam"]} | given if is_adam else given
+
+    @field_validator(MINIMAX)
+    @classmethod
+    def _sound_changes(cls, changes: dict[str, Any] | None) -> dict[str, Any] | None:
+        return MinimaxGames(**changes).model_dump(exclude_unset=True) if changes else None
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
+        if self.minimax_games and self.dataset != MINIMAX:
+            raise ValueError(f"only a method with `dataset: {MINIMAX}` takes `{MINIMAX}`")
         if self.dataset and (self.teacher or self.opponent):
             raise ValueError("a method with a dataset plays no games, so no teacher or opponent")
         if self.dataset and self.playouts:
@@ -349,6 +380,8 @@ class Settings(Strict):
         default=[1]
     )
     """Each method trains once with each seed. With several, intervals cover their variation."""
+    cpu_seconds: Annotated[Positive, Field(ge=LEAST_BUDGET, le=10**6)] | None = None
+    """[Every method's budget](comparing.md#equal-cost), games included. Its counts then follow."""
     minimax_games: MinimaxGames = MinimaxGames()
     training: TrainingSettings = TrainingSettings()
     methods: Annotated[dict[MethodName, TrainingSettings], Field(min_length=1)]
@@ -356,3 +389,6 @@ class Settings(Strict):
     evaluation: EvaluationSettings = EvaluationSettings()
     sweep: SweepSettings = SweepSettings()
     promotion: PromotionSettings = PromotionSettings()
+
+    def minimax_games_of(self, method: str) -> MinimaxGames:
+        return self.minimax_games.model_copy(update=self.methods[method].minimax_games)

@@ -1,7 +1,7 @@
 """The learners of the published experiments: line networks, and tables of outcomes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -41,7 +41,8 @@ from inarow.study.tables import (
 from inarow.support.errors import InputError
 from inarow.support.tables import join_rows
 from inarow.training.examples import Examples, examples_for, outcomes_of, replay_for
-from inarow.training.learner import DIVERGED, Fitter, Learner
+from inarow.training.fitter import DIVERGED, Fitter
+from inarow.training.learner import Learner
 from inarow.training.sources import MakePlayer
 
 ILLEGAL = -1e4  # a logit
@@ -211,13 +212,16 @@ class GamesLineLearner(LineLearner):
         status = np.add(view.empty, view.playable, dtype=np.int32)[:, None]
         return np.hstack([shapes, status]), examples.probabilities(), examples.values
 
-    def heads(self, inputs: Any, training: bool) -> tuple[Any, Any]:
+    def heads(self, slices: Sequence[Any], training: bool) -> Iterator[tuple[Any, Any]]:
+        return map(partial(self._heads, self._tables()), slices)
+
+    def _heads(self, tables: tuple[Any, Any], inputs: Any) -> tuple[Any, Any]:
         """What `evaluate_lines` computes from the table, in a form that has gradients."""
         shapes, status = inputs[:, :-1], inputs[:, -1]
         sides = np.repeat([0, len(self._features)], len(DIRECTIONS))[:, None]
         scores, worths = (
             tf.reduce_sum(tf.gather(tf.reshape(table, [-1]), shapes + sides), axis=1)
-            for table in self._tables()
+            for table in tables
         )
         rows = self.rules.cells // self.rules.moves
         logits = tf.reshape(tf.where(status == 2, scores, ILLEGAL), (-1, rows, self.rules.moves))

@@ -11,34 +11,50 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import Comment, CommentedMap
 
 from inarow.settings.params import load_settings
-from inarow.settings.schema import NO_PRESET
+from inarow.settings.schema import NO_PRESET, Settings
 from inarow.support.errors import InputError
 from inarow.support.files import drafting
-from inarow.sweep.space import MINIMAX, Changes, Setup
+from inarow.sweep.space import MINIMAX, Changes, Setup, setup_of
 
 
 def apply_changes(file: Path, method: str, changes: Changes) -> None:
     """They go under the method, and into the preset if one is on and they take effect there.
 
+    Changes to minimax's games go under the method too, unless it alone learns from the usual set.
+
     The file is replaced only if it then means just that change, so what YAML's
     anchors share is written out where it must be.
     """
     before = load_settings(file)
-    current = Setup(before.methods[method], before.minimax_games)
-    wanted = current.changed(changes)
-    sections = {"methods": before.methods | {method: wanted.training}}
-    expected = before.model_copy(update=sections | {"minimax_games": wanted.minimax_games})
+    current, (setups, rest) = setup_of(before, method), _meaning(before)
+    expected = setups | {method: _effect(current.changed(changes))}, rest
+    learners = [name for name in before.methods if setup_of(before, name).imitates_minimax]
+    is_alone = learners == [method] and not before.methods[method].minimax_games
+    games_path = ["minimax_games"] if is_alone else ["methods", method, "minimax_games"]
     changes = {key: value for key, value in changes.items() if value != current.values().get(key)}
     roots = [[]] if before.preset == NO_PRESET else [["presets", before.preset], []]
     with drafting(file.resolve()) as draft:  # through a link, which stays
         for root, unshare in product(roots, (False, True)):
-            draft.write_text(_edited(file, root, method, changes, unshare), encoding="utf-8")
-            if load_settings(draft) == expected:
+            paths = [*root, "methods", method], [*root, *games_path]
+            draft.write_text(_edited(file, *paths, changes, unshare), encoding="utf-8")
+            if _meaning(load_settings(draft)) == expected:
                 return shutil.copymode(file, draft)
         raise InputError(f"cannot edit {file} safely: set {changes} for {method} yourself")
 
 
-def _edited(file: Path, root: list[str], method: str, changes: Changes, unshare: bool) -> str:
+def _meaning(settings: Settings) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Each method's settings, and all others."""
+    setups = {name: _effect(setup_of(settings, name)) for name in settings.methods}
+    return setups, settings.model_dump(exclude={"methods", "minimax_games"})
+
+
+def _effect(setup: Setup) -> Any:
+    return setup if setup.imitates_minimax else setup.training
+
+
+def _edited(
+    file: Path, path: list[str], games_path: list[str], changes: Changes, unshare: bool
+) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.preserve_quotes, yaml.width = True, 4096
     yaml.representer.add_representer(
@@ -48,10 +64,7 @@ def _edited(file: Path, root: list[str], method: str, changes: Changes, unshare:
     params = _without_aliases(params, set()) if unshare else params
     for key, value in changes.items():
         section = params
-        for name in (
-            *root,
-            *(["minimax_games"] if key.startswith(MINIMAX) else ["methods", method]),
-        ):
+        for name in games_path if key.startswith(MINIMAX) else path:
             if section.get(name) is None:
                 section[name] = {}
             section = section[name]

@@ -7,8 +7,9 @@ from typing import Any
 from optuna import Trial
 from pydantic import ValidationError
 
-from inarow.settings.params import did_you_mean
+from inarow.settings.params import did_you_mean, inheriting
 from inarow.settings.schema import (
+    LEAST_GAMES,
     MinimaxGames,
     Range,
     Settings,
@@ -18,7 +19,6 @@ from inarow.support.errors import InputError
 
 MINIMAX = "minimax_games."
 BUDGETED = ("generations", f"{MINIMAX}games")
-LEAST_GAMES = 100
 
 Changes = dict[str, Any]
 
@@ -42,7 +42,7 @@ class Setup:
         own = {key: value for key, value in changes.items() if not key.startswith(MINIMAX)}
         try:
             return Setup(
-                TrainingSettings(**self.training.model_dump() | own),
+                TrainingSettings(**inheriting(self.training.model_dump(), own)),
                 MinimaxGames(**self.minimax_games.model_dump() | stored),
             )
         except ValidationError as error:
@@ -62,13 +62,18 @@ class Setup:
         )
 
 
+def setup_of(settings: Settings, method: str) -> Setup:
+    training = settings.methods[method].model_copy(update={"minimax_games": None})
+    return Setup(training, settings.minimax_games_of(method))
+
+
 class Space:
     """Leaves out the settings that the method does not use, so one space serves all methods."""
 
     def __init__(self, settings: Settings, method: str) -> None:
         if method not in settings.methods:
             raise InputError(f"no method is called {method!r}: try {', '.join(settings.methods)}")
-        self.current = Setup(settings.methods[method], settings.minimax_games)
+        self.current = setup_of(settings, method)
         for key in settings.sweep.space:
             _check_key(key)
         self.options = {k: v for k, v in settings.sweep.space.items() if k in self.current.values()}

@@ -170,7 +170,7 @@ class _Training:
         self.history = History(
             method=run.method,
             seed=run.seed,
-            dataset=dataset_folder(settings.dataset) if settings.dataset else None,
+            dataset=dataset_folder(settings.stored_games) if settings.stored_games else None,
             origin=origin,
             generations=[],
             summary=self._tally.summary(),

@@ -1,20 +1,20 @@
 """The networks that can be trained: inarow's own two, and any that a user writes in Keras."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
-import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.positions import Floats, Positions, to_boards
+from inarow.game.positions import Floats, to_boards
 from inarow.game.rules import Rules
-from inarow.network.architecture import FAST_FLOAT, build_network, keras, tf
+from inarow.network.architecture import keras, tf
 from inarow.network.conversion import OUTPUTS, BlankGraph
-from inarow.network.features import SECOND_TO_MOVE, BoardNetwork, encode, policies_as_seen
-from inarow.network.graph import board_graph, quick_network
+from inarow.network.session import BoardNetwork
 from inarow.search.puct import Evaluate
 from inarow.settings.schema import TrainingSettings
 from inarow.support.code import load_plugin
 from inarow.support.errors import InputError
+from inarow.training.dense_network import FittedDense
 from inarow.training.examples import Examples
 from inarow.training.window_network import FittedWindows
 
@@ -27,14 +27,14 @@ class Fittable(Protocol):
         """The inputs, and the probabilities and values that the heads should give for them."""
         ...
 
-    def heads(self, inputs: Any, training: bool) -> tuple[Any, Any]:
-        """The move logits, and the value before tanh."""
+    def heads(self, slices: Sequence[Any], training: bool) -> Iterator[tuple[Any, Any]]:
+        """For the inputs of each slice of a batch: the move logits, and the value before tanh."""
         ...
 
 
 class Network(Fittable, Protocol):
-    def copy_to_play(self, sample: Positions) -> Evaluate:
-        """The network as it is now, to play positions like the sample. It can be pickled."""
+    def copy_to_play(self) -> Evaluate:
+        """The network as it is now. It can be pickled."""
         ...
 
     def graph(self) -> bytes:
@@ -44,7 +44,7 @@ class Network(Fittable, Protocol):
 
 def make_network(rules: Rules, settings: TrainingSettings, seed: int) -> Network:
     if not settings.architecture:
-        kind = FittedWindows if settings.network == "windows" else DenseNetwork
+        kind = FittedWindows if settings.network == "windows" else FittedDense
         return kind(rules, settings, seed)
     build = load_plugin(settings.architecture)
     # Keras numbers unnamed layers across models, and writes their names into the weights file.
@@ -55,31 +55,6 @@ def make_network(rules: Rules, settings: TrainingSettings, seed: int) -> Network
     except Exception as error:  # the user's code may raise anything
         problem = f"{type(error).__name__}: {error}"
         raise InputError(f"the architecture {settings.architecture} fails: {problem}") from error
-
-
-class DenseNetwork:
-    """Sees the features of network/features.py, and values positions for the first player."""
-
-    def __init__(self, rules: Rules, settings: TrainingSettings, seed: int) -> None:
-        self._rules, self.model = rules, build_network(rules, settings.layers, seed)
-        self.input_spec = tf.TensorSpec(self.model.input.shape, tf.uint8)
-
-    def as_seen(self, examples: Examples) -> tuple[NDArray, Floats, Floats]:
-        features, mirrored = encode(self._rules, examples.positions)
-        values = np.where(features[:, SECOND_TO_MOVE], -examples.values, examples.values)
-        return features, policies_as_seen(self._rules, mirrored, examples.policies), values
-
-    def heads(self, inputs: Any, training: bool) -> tuple[Any, Any]:
-        outputs = tf.cast(self.model(tf.cast(inputs, FAST_FLOAT)), tf.float32)
-        as_first, as_second, value = tf.split(outputs, [self._rules.moves] * 2 + [1], axis=1)
-        second = inputs[:, SECOND_TO_MOVE] > 0
-        return tf.where(second[:, None], as_second, as_first), value[:, 0]
-
-    def copy_to_play(self, sample: Positions) -> Evaluate:
-        return quick_network(self._rules, self.model, sample).evaluate
-
-    def graph(self) -> bytes:
-        return board_graph(self._rules, self.model)
 
 
 class UsersNetwork:
@@ -95,10 +70,11 @@ class UsersNetwork:
     def as_seen(self, examples: Examples) -> tuple[NDArray, Floats, Floats]:
         return to_boards(self._rules, examples.positions), examples.probabilities(), examples.values
 
-    def heads(self, inputs: Any, training: bool) -> tuple[Any, Any]:
-        return self._both_heads(inputs, self.model(inputs, training=training))
+    def heads(self, slices: Sequence[Any], training: bool) -> Iterator[tuple[Any, Any]]:
+        for boards in slices:
+            yield self._both_heads(boards, self.model(boards, training=training))
 
-    def copy_to_play(self, sample: Positions) -> Evaluate:
+    def copy_to_play(self) -> Evaluate:
         return BoardNetwork(self._rules, self.graph()).evaluate
 
     def graph(self) -> bytes:

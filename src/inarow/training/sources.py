@@ -1,6 +1,5 @@
 """Where a generation's games come from: played for it, or read from a stored dataset."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -12,10 +11,10 @@ import numpy as np
 from inarow.data.dataset import part_file, part_files, read_games
 from inarow.data.games import Games
 from inarow.data.play import play_games, shard_sizes
-from inarow.data.runs import MINIMAX_CPU_TIME, dataset_folder
+from inarow.data.runs import cost_of, dataset_folder
 from inarow.game.rules import Rules
+from inarow.network.compiled import CompiledNetwork
 from inarow.network.model import STUDY_PLAYOUTS, FindModel
-from inarow.network.windows import WindowNetwork
 from inarow.players.base import Player
 from inarow.players.factory import make_player
 from inarow.players.net import PolicyPlayer, SearchPlayer
@@ -24,7 +23,7 @@ from inarow.search.puct import Evaluate, SearchSettings
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import Job
 
-CACHE_BITS = 19  # enough for the evaluations of a few plies of a whole shard
+CACHE_BITS = 18  # enough for the evaluations of a few plies of a whole shard
 
 MakePlayer = Callable[[], Player]
 CopyLearner = Callable[[], MakePlayer]  # takes a copy of the learner, which not every source needs
@@ -53,10 +52,11 @@ def searcher(rules: Rules, settings: TrainingSettings, evaluate: Evaluate) -> Pl
         return PolicyPlayer(rules, evaluate)
     search = SearchSettings(settings.sims, settings.exploration, temperature=1.0)
     weights = settings.prior_weight, settings.mean_weight
-    if isinstance(evaluate, WindowNetwork):  # which costs little more than a look into a cache
+    rounds = evaluate.rounds if isinstance(evaluate, CompiledNetwork) else None
+    if settings.network == "windows":  # which costs little more than a look into a cache
         search = search._replace(selective=True)
-        return SearchPlayer(rules, evaluate, search, None, *weights, evaluate.rounds)
-    return SearchPlayer(rules, evaluate, search, new_cache(rules, CACHE_BITS), *weights)
+        return SearchPlayer(rules, evaluate, search, None, *weights, rounds)
+    return SearchPlayer(rules, evaluate, search, new_cache(rules, CACHE_BITS), *weights, rounds)
 
 
 class PlayedGames:
@@ -112,11 +112,9 @@ class StoredGames:
 
     def __init__(self, rules: Rules, settings: TrainingSettings, project: Path) -> None:
         self._rules, self._generations = rules, settings.generations
-        self._dataset = project / dataset_folder(str(settings.dataset))
+        self._dataset = project / dataset_folder(str(settings.stored_games))
         self._size = len(part_files(self._dataset))
-        self._cpu_seconds = 0.0
-        if not settings.own_games:
-            self._cpu_seconds = json.loads((project / MINIMAX_CPU_TIME).read_bytes())["cpu_seconds"]
+        self._cpu_seconds = cost_of(settings.stored_games, project)
 
     def parts(self, generation: int) -> range:
         return range(self._read_by(generation - 1), self._read_by(generation))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inarow.game.positions import Floats
-from inarow.network.architecture import tf
+from inarow.network.architecture import call_kernel, tf
 from inarow.network.vectors import LANES, add_to, filled, read, where_positive, write
 from inarow.network.window_codes import CODES, FIELDS, LINES, MOVE, NO_MOVE, CellList
 from inarow.network.windows import (
@@ -33,11 +33,11 @@ Starts = NDArray[np.int32]  # as `cell_list` gives them
 def hidden_and_pooled(table: Any, cells: Any, starts: Any) -> Any:
     @tf.custom_gradient
     def operation(table: Any) -> Any:
-        outputs = _call(_forward, [table, cells, starts], 2)
+        outputs = call_kernel(_forward, [table, cells, starts], 2)
         outputs[1].set_shape([None, 2 * table.shape[2]])
 
         def gradient(*upstream: Any) -> Any:
-            (result,) = _call(_backward, [table, cells, starts, *upstream], 1)
+            (result,) = call_kernel(_backward, [table, cells, starts, *upstream], 1)
             return tf.reshape(result, table.shape)
 
         return outputs, gradient
@@ -49,22 +49,11 @@ def move_logits(moves: int, hidden: Any, queries: Any, cells: Any, starts: Any) 
     @tf.custom_gradient
     def operation(hidden: Any, queries: Any) -> Any:
         given = [hidden, queries, cells, starts]
-        (logits,) = _call(lambda *arrays: _score(moves, *arrays), given, 1)
+        (logits,) = call_kernel(lambda *arrays: _score(moves, *arrays), given, 1)
         logits.set_shape([None, moves])
-        return logits, lambda upstream: _call(_score_backward, [*given, upstream], 2)
+        return logits, lambda upstream: call_kernel(_score_backward, [*given, upstream], 2)
 
     return operation(hidden, queries)
-
-
-def _call(function: Any, tensors: list[Any], results: int) -> list[Any]:
-    def run(*arrays: NDArray) -> Any:
-        # Numba would compile again for each mix of arrays that can and cannot be written.
-        views = [array.view() for array in arrays]
-        for view in views:
-            view.flags.writeable = False
-        return function(*views)
-
-    return tf.nest.flatten(tf.numpy_function(run, tensors, [tf.float32] * results, stateful=False))
 
 
 @kernel

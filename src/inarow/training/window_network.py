@@ -1,16 +1,18 @@
 """The window network in Keras, to be fitted. network/windows.py has its formulas."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inarow.game.positions import Floats, Positions
+from inarow.game.positions import Floats
 from inarow.game.rules import Rules
 from inarow.network.architecture import HEAD, keras, tf
+from inarow.network.compiled import Weights
 from inarow.network.window_codes import FIELDS, MOVE, NO_MOVE, cell_list, code_features, coding_of
 from inarow.network.window_graph import window_graph
-from inarow.network.windows import PARTS, Weights, WindowNetwork
+from inarow.network.windows import PARTS, window_network
 from inarow.search.puct import Evaluate
 from inarow.search.windows import check_windows
 from inarow.settings.schema import TrainingSettings
@@ -21,7 +23,7 @@ CODE_UNITS = 64
 
 
 class WindowModel(keras.Model):
-    """Takes the `cell_list` of some positions, and gives their logits and v."""
+    """Takes the `cell_list` of some positions and its own `table`, and gives their logits and v."""
 
     def __init__(self, rules: Rules, channels: int, widths: list[int]) -> None:
         super().__init__(name="windows")
@@ -34,14 +36,14 @@ class WindowModel(keras.Model):
         ]
         self.trunk = [dense(width, "relu", name=f"dense_{i}") for i, width in enumerate(widths)]
         self.trunk.append(dense(channels + 1, kernel_initializer=scaled(0.01), name=HEAD))
-        self([tf.zeros((1, FIELDS), tf.int32), tf.range(2)])
+        self([tf.zeros((1, FIELDS), tf.int32), tf.range(2)], self.table())
 
     def table(self) -> Any:
         units = self.coder(self._features)
         return tf.stack([part(units) for part in self.parts], axis=1)
 
-    def call(self, cells: Any) -> tuple[Any, Any]:
-        hidden, signal = hidden_and_pooled(self.table(), *cells)
+    def call(self, cells: Any, table: Any) -> tuple[Any, Any]:
+        hidden, signal = hidden_and_pooled(table, *cells)
         for layer in self.trunk:
             signal = layer(signal)
         return move_logits(self._moves, hidden, signal[:, :-1], *cells), signal[:, -1]
@@ -64,11 +66,12 @@ class FittedWindows:
         is_useful = np.add.reduceat(shares, starts[:-1]) == examples.policies.sum(axis=1)
         return (cells, starts), examples.probabilities() * is_useful[:, None], examples.values
 
-    def heads(self, inputs: Any, training: bool) -> tuple[Any, Any]:
-        return self.model(inputs)
+    def heads(self, slices: Sequence[Any], training: bool) -> Iterator[tuple[Any, Any]]:
+        table = self.model.table()
+        return (self.model(cells, table) for cells in slices)
 
-    def copy_to_play(self, sample: Positions) -> Evaluate:
-        return WindowNetwork(self._rules, self._weights())
+    def copy_to_play(self) -> Evaluate:
+        return window_network(self._rules, self._weights())
 
     def graph(self) -> bytes:
         return window_graph(self._rules, self._weights())
