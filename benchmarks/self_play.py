@@ -10,24 +10,21 @@ import jax
 import jax.numpy as jnp
 import mctx
 import pgx
-from numpy.random import default_rng
 from pgx.experimental import auto_reset
 
 import inarow_pipelines  # noqa: F401  (it tunes the garbage collector, as for any training)
 from benchmarks.rows import Row
-from inarow.data.games import replay
-from inarow.data.play import GAMES_PER_SHARD, play_games
+from inarow.data.play import GAMES_PER_SHARD
 from inarow.game.rules import CONNECT_FOUR
 from inarow.network.architecture import build_network, load_weights
-from inarow.network.graph import quick_network
+from inarow.network.dense import dense_network
 from inarow.network.model import CHAMPION, find_model, read_card
-from inarow.players.classic import BasicPlayer
 from inarow.settings.schema import TrainingSettings
 from inarow.support.jobs import run_in_threads, worker_count
 from inarow.training.sources import PlayedGames, searcher
 
 ROUNDS = 7
-SHARDS = 4
+SHARDS = 10
 PEER_BATCH_SIZES = (64, 256, 1024)
 PEER_SECONDS = 1.0
 
@@ -55,23 +52,22 @@ def measure() -> list[Row]:
 
 
 def _our_rate(network: Any, settings: TrainingSettings) -> float:
-    """Counts only what the network really evaluates, and no answer from the search's memory."""
-    games = play_games(CONNECT_FOUR, BasicPlayer(CONNECT_FOUR), None, settings, 100, default_rng(0))
-    quick = quick_network(
-        CONNECT_FOUR, network, replay(CONNECT_FOUR, games)[:, :-1][games.played()]
-    )
-    batches = []
+    """Counts only what the network really evaluates, and no answer from the search's cache."""
+    compiled, batches = dense_network(CONNECT_FOUR, network.get_weights()), []
 
-    def evaluate(positions: Any) -> Any:
+    def counting(positions: Any) -> Any:
         batches.append(len(positions))
-        return quick.evaluate(positions)
+        return compiled(positions)
 
-    source = PlayedGames(CONNECT_FOUR, settings, 0, find_model)
-    source.warm_up(lambda: partial(searcher, CONNECT_FOUR, settings, quick.evaluate))
-    jobs = source.jobs(1, lambda: partial(searcher, CONNECT_FOUR, settings, evaluate))
-    start = time.perf_counter()
-    list(run_in_threads(jobs))
-    return sum(batches) / (time.perf_counter() - start)
+    def seconds(evaluate: Any) -> float:
+        source = PlayedGames(CONNECT_FOUR, settings, 0, find_model)
+        jobs = source.jobs(1, lambda: partial(searcher, CONNECT_FOUR, settings, evaluate))
+        start = time.perf_counter()
+        list(run_in_threads(jobs))
+        return time.perf_counter() - start
+
+    seconds(counting)  # the same games, since a search that stays in its kernel cannot be counted
+    return sum(batches) / seconds(compiled)
 
 
 def _peer_timers(layer_shapes: list[tuple[int, int]], sims: int) -> list[Callable[[], float]]:

@@ -18,8 +18,7 @@ from inarow.data.runs import Run
 from inarow.evaluation.exam import Exam
 from inarow.evaluation.exam_making import make_exam
 from inarow.game.positions import Floats
-from inarow.game.rules import CONNECT_FOUR, line_cells
-from inarow.network.architecture import keras
+from inarow.game.rules import CONNECT_FOUR
 from inarow.network.model import Model
 from inarow.players.net import SearchPlayer
 from inarow.search.puct import Evaluate, RootStats, SearchSettings
@@ -35,17 +34,13 @@ NOTHING = "nothing"
 # A key with a dot is patched, and any other is a setting.
 IN_TRAINING: dict[str, dict[str, Any]] = {
     NOTHING: {},
-    "features for open lines": {
-        "inarow.network.features.line_cells": lambda rules: line_cells(rules)[:0]
-    },
-    "squaring the first layer": {"keras.layers.Multiply": lambda **how: keras.layers.Add(**how)},
-    "Muon, for Adam at 0.003": {"optimizer": "adam", "learning_rate": 0.003},
+    "Muon, for Adam at 0.003": {"optimizer": "adam"},
     "fitting in bfloat16": {
         f"inarow.{module}.FAST_FLOAT": "float32"
-        for module in ("network.architecture", "training.learner", "training.networks")
+        for module in ("network.architecture", "training.fitter", "training.dense_network")
     },
-    "playing with 8-bit weights and Numba's features": {
-        "inarow.training.networks.DenseNetwork.copy_to_play": UsersNetwork.copy_to_play
+    "playing in Numba's kernels": {
+        "inarow.training.dense_network.FittedDense.copy_to_play": UsersNetwork.copy_to_play
     },
     "remembering evaluations": {"inarow.training.sources.CACHE_BITS": 0},
     "random openings": {"opening_plies": 0},

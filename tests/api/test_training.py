@@ -98,7 +98,7 @@ def test_a_dataset_tells_its_game():
 
 
 def test_a_network_trained_elsewhere_gets_search_and_passes_the_gate(example, monkeypatch):
-    play_minimax_games(CONNECT_FOUR, MinimaxGames(games=600, depth=2), Path(), run_in_threads)
+    play_minimax_games(CONNECT_FOUR, MinimaxGames(games=1500, depth=2), Path(), run_in_threads)
     from inarow.network.architecture import keras
 
     keras.utils.set_random_seed(0)

@@ -82,6 +82,7 @@ def test_each_flow_has_its_parameters_logs_and_summary(project):
         rows = project.prefect_rows(query)
         assert {name for name, _ in rows} == {
             "minimax games",
+            "more minimax games",
             "own games",
             "exam",
             *METHODS,

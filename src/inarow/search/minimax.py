@@ -18,6 +18,7 @@ from inarow.game.bitboards import (
 from inarow.game.bits import Cells, CellSets, count, index_of, load, lowest
 from inarow.game.positions import Floats, Positions, stones_of
 from inarow.game.rules import Rules, graded_cells, line_cells
+from inarow.search.constant_rules import ConstantRules
 from inarow.support.jit import inline, kernel
 
 # A win counts for more than any sum of patterns, and for more the sooner it comes.
@@ -43,7 +44,7 @@ def move_scores(rules: Rules, positions: Positions, depth: int) -> Floats:
     order = np.tile(np.resize(graded_cells(rules), SHORTLIST), (depth, 1))
     ratings = np.empty(64 * rules.words, np.int64) if moves_tried(rules) < rules.moves else None
     scores = np.full((len(positions), rules.moves), np.nan, np.float32)
-    _score_each(rules, line_cells(rules), order, ratings, stack, positions, scores)
+    _score_each(ConstantRules(rules), line_cells(rules), order, ratings, stack, positions, scores)
     return scores
 
 
@@ -77,10 +78,6 @@ def _score_each(
 def pattern_score(rules: Rules, own: Cells, other: Cells) -> int:
     """Points for lines that one side alone holds and is one or two stones short of filling."""
     empty = rules.board & ~(own | other)
-    # With constants the compiler unrolls the loops, so the usual boards get a copy of their own.
-    k, rows = (4, 6) if rules.gravity else (5, 15)
-    if rules.k == k and rules.rows == rows:
-        return _points(own, empty, k, rows) - _points(other, empty, k, rows)
     return _points(own, empty, rules.k, rules.rows) - _points(other, empty, rules.k, rules.rows)
 
 

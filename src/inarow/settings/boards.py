@@ -10,6 +10,7 @@ from inarow.players.base import check_opening
 from inarow.players.classic import check_depth
 from inarow.players.factory import make_player
 from inarow.players.registry import check_sims, parse_player
+from inarow.search.minimax import moves_tried
 from inarow.search.solver import solves_games
 from inarow.search.windows import MOST_K, check_windows
 from inarow.settings.memory import check_memory
@@ -102,12 +103,20 @@ def scaled_to_board(
     matches = by_share(EVALUATION) if ratio > 1 else {}
     is_large = network_for(rules, settings.training) == "windows"
     games = WINDOW_MINIMAX_GAMES if is_large else by_share(MINIMAX_GAMES)
+    if ratio > 1:
+        factor, least = games["games"]
+        games = games | {"games": (factor / _minimax_effort(rules), least)}
     sections = {
         "methods": {name: method(name, training) for name, training in settings.methods.items()},
         MINIMAX: scaled(settings.minimax_games, games, {}, MINIMAX),
         "evaluation": scaled(settings.evaluation, matches, {}, "evaluation"),
     }
     return settings.model_copy(update=sections)
+
+
+def _minimax_effort(rules: Rules) -> float:
+    """Roughly what more its games cost, for more moves than Connect Four's or cells than 15x15."""
+    return max(1, moves_tried(rules) / CONNECT_FOUR.moves) ** 3 * max(1, rules.cells / 225) ** 2.5
 
 
 def _shown(value: Any) -> str:
