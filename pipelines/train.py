@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from inarow.data.inputs import find_among, named_code
-from inarow.data.runs import MODELS, History, Run, cost_of, summary_of
+from inarow.data.runs import MODELS, History, Origin, Run, cost_of, summary_of
 from inarow.game.rules import rules_of
 from inarow.settings.schema import MINIMAX, NO_PRESET, MinimaxGames, TrainingSettings
 from inarow.support.code import fingerprint
@@ -55,26 +55,23 @@ def train(
         played = summary_of(str(settings.stored_games), datasets).games
         minimax_games = minimax_games.model_copy(update={"games": played})
 
+    def origin(counted: TrainingSettings) -> Origin:
+        return origin_of(counted, minimax_games, **facts)
+
     @contextmanager
-    def track(run: Run, settings: TrainingSettings) -> Iterator[Report]:
+    def track(run: Run, counted: TrainingSettings) -> Iterator[Report]:
         if run.history_file.exists() and tracker.find(identity_of(run)):
             yield id  # an earlier try finished this seed
             return
-        with tracked_training(
-            tracker, run, origin_of(settings, minimax_games, **facts)
-        ) as to_mlflow:
+        with tracked_training(tracker, run, origin(counted)) as to_mlflow:
             yield lambda generation: (to_mlflow(generation), log(str(generation)))
 
     first, *others = runs = [Run(folder, method, seed) for seed in seeds]
     with tasks() as runner:
 
-        def train_one(settings: TrainingSettings, run: Run, report: Report, **more: Any) -> History:
-            more |= {
-                "find": find,
-                "datasets": datasets,
-                "origin": origin_of(settings, minimax_games, **facts),
-            }
-            return loop.train(rules, settings, run, runner, report, **more)
+        def train_one(counted: TrainingSettings, run: Run, report: Report, **more: Any) -> History:
+            more |= {"find": find, "datasets": datasets, "origin": origin(counted)}
+            return loop.train(rules, counted, run, runner, report, **more)
 
         if cpu_seconds:  # the first seed finds the counts for all
             stored = cost_of(settings.stored_games, datasets)
@@ -94,9 +91,8 @@ def _repeating(settings: TrainingSettings, minimax_games: MinimaxGames | None) -
     counts: dict[str, Any] = dict(counts_of(settings))
     if minimax_games and settings.dataset == MINIMAX:
         counts[MINIMAX] = (settings.minimax_games or {}) | {"games": minimax_games.games}
-    return (
-        f"To repeat that with no cpu_seconds, give the method {json.dumps(counts).replace('"', '')}"
-    )
+    as_yaml = json.dumps(counts).replace('"', "")
+    return f"To repeat that with no cpu_seconds, give the method {as_yaml}"
 
 
 if __name__ == "__main__":

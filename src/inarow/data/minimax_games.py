@@ -68,7 +68,7 @@ def _games_in(rules: Rules, settings: MinimaxGames, seconds: float) -> int:
         if size == largest:
             break
         size = min(2 * size, largest)
-    if (games := round(size * seconds / cost)) < BUDGET_SHARE * LEAST_GAMES:
+    if (games := round(size * seconds / cost)) < 0.6 * LEAST_GAMES:  # and leave no time to fit
         raise InputError(
             f"{LEAST_GAMES} games of minimax at depth {settings.depth} take about "
             f"{LEAST_GAMES * cost / size:,.0f} CPU seconds: raise cpu_seconds, or lower the depth"

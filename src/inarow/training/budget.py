@@ -25,7 +25,7 @@ from inarow.support.jobs import CPU_CLOCK
 
 COUNTS = ("generations", "games", "steps")
 TOLERANCE = 0.07  # so that any two methods agree within 15%
-MOST_TRIES = 3
+MOST_PILOTS, MOST_TRIES = 4, 3
 LEAST_GENERATIONS = 16  # below that each shrinks, since self-play needs many rounds
 FIRST_PILOT_WORK = 0.8  # in generations of the method's own size
 PILOT_SHARE, LEAST_PILOT = 0.1, 4  # of the generations
@@ -48,8 +48,11 @@ def train_to_budget(
     note = run.project / f"counts-{key_of(run.method, settings.model_dump(), seconds)}.json"
     if not note.exists():
         work = FIRST_PILOT_WORK
-        for _ in range(2):  # a small generation says little about the cost of a large one
-            work *= (seconds - stored) / _pilot(resized(settings, work), run, train)
+        for _ in range(MOST_PILOTS):  # a small generation says little about a large one
+            factor = (seconds - stored) / _pilot(resized(settings, work), run, train)
+            work *= factor
+            if abs(factor - 1) < 3 * TOLERANCE:
+                break
         write_whole(note, json.dumps([work, 1]).encode())
     while True:
         work, tries = json.loads(note.read_bytes())

@@ -37,10 +37,10 @@ class Fitter:
         self.variables = [*self._model.variables, *self._optimizer.variables]
         # Batch normalisation, and any other layer with a state, must see a batch once and whole.
         most = 1 if self._model.non_trainable_variables else MOST_SLICES
-        self.slices = max(1, min(most, settings.batch_size // LEAST_SLICE))
+        self._slices = max(1, min(most, settings.batch_size // LEAST_SLICE))
         spec = network.input_spec, tf.TensorSpec((None, rules.moves)), tf.TensorSpec((None,))
-        self._step = _compiled(self._descend, [spec] * self.slices, tf.TensorSpec(()))
-        self._measure = _compiled(lambda batch: self._losses(batch), [spec])
+        self._step = _compiled(self._descend, [spec] * self._slices, tf.TensorSpec(()))
+        self._measure = _compiled(self._losses, [spec])
 
     def fit(
         self, replay: ReplayBuffer, rng: np.random.Generator, generation: int, last: int
@@ -49,7 +49,7 @@ class Fitter:
         settings, losses = self._settings, np.zeros(3)
 
         def draw() -> Batch:
-            return self._batch(replay.sample(settings.batch_size, rng), self.slices)
+            return self._batch(replay.sample(settings.batch_size, rng), self._slices)
 
         first = (generation - 1) * settings.steps
         for done, batch in enumerate(_prefetched(draw, settings.steps), first):
@@ -148,7 +148,7 @@ def _rate(settings: TrainingSettings, done: int, steps: int) -> float:
 
 
 def _compiled(function: Any, *specs: Any) -> Callable[..., np.ndarray]:
-    """It is called with flat arguments, as matching nested ones takes a millisecond."""
+    """It is called with flat arguments, since nested ones are slow to match."""
     flat = tf.function(
         lambda *given: function(*tf.nest.pack_sequence_as(specs, given)), autograph=False
     )
