@@ -98,7 +98,8 @@ def test_a_dataset_tells_its_game():
 
 
 def test_a_network_trained_elsewhere_gets_search_and_passes_the_gate(example, monkeypatch):
-    play_minimax_games(CONNECT_FOUR, MinimaxGames(games=1500, depth=2), Path(), run_in_threads)
+    games = MinimaxGames(games=1500, depth=2, opening_plies=4)
+    play_minimax_games(CONNECT_FOUR, games, Path(), run_in_threads)
     from inarow.network.architecture import keras
 
     keras.utils.set_random_seed(0)
@@ -109,7 +110,7 @@ def test_a_network_trained_elsewhere_gets_search_and_passes_the_gate(example, mo
     assert np.allclose(keras.ops.softmax(logits), policies, atol=1e-5)
     assert np.allclose(ours, values[:, 0], atol=1e-5)
 
-    floors = {"least_scores": {"random": 0.6}, "floor_games": 40, "most_mistakes": 0.9}
+    floors = {"least_scores": {"random": 0.6}, "floor_games": 400, "most_mistakes": 0.9}
     settings = PromotionSettings(**floors, exam_positions=10, most_seconds=10.0, sims=2)
     evidence = judge(CONNECT_FOUR, Path("mine"), None, settings)
     assert evidence.passed and len(evidence.floors) == 5
