@@ -2,7 +2,6 @@
 
 import contextvars
 import multiprocessing
-import os
 import signal
 import threading
 from collections.abc import Callable
@@ -91,5 +90,4 @@ def _new_pool() -> ProcessPoolExecutor:
 
 def _prepare(parent: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C must not look like a failed trial
-    os.environ["INAROW_WORKERS"] = "1"  # the other cores have trials of their own
     end_with(parent)

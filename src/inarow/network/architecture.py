@@ -16,7 +16,6 @@ from inarow.game.rules import Rules
 from inarow.network.features import VERSION, feature_count, output_count
 from inarow.network.model import GRAPH, WEIGHTS, Card, read_card, read_checked, write_card
 from inarow.support.errors import InputError
-from inarow.support.jobs import worker_count
 
 
 @contextmanager
@@ -37,10 +36,10 @@ with _silence():
     import keras
     import tensorflow as tf
 
-    # Operations run side by side, but each on one thread, so that its sums have one order.
+    # With more threads, even for separate operations, the weights differ from run to run.
     with suppress(RuntimeError):  # too late, if the caller has used TensorFlow already
         tf.config.threading.set_intra_op_parallelism_threads(1)
-        tf.config.threading.set_inter_op_parallelism_threads(worker_count())
+        tf.config.threading.set_inter_op_parallelism_threads(1)
     tf.zeros(1)
 
 # Weights stay float32. Processors without these instructions would emulate them slowly.

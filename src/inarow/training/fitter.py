@@ -1,7 +1,7 @@
 """The loss, and the optimiser's steps down it.
 
-A batch is cut into slices, which TensorFlow works on side by side. Their number depends on the
-batch alone, and their gradients are added in one order, so the weights do not depend on the cores.
+A batch is cut into slices, whose number depends on the batch alone. TensorFlow works through them
+on one thread, while another draws the next batch.
 """
 
 from collections.abc import Callable, Iterator
