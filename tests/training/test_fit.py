@@ -63,8 +63,7 @@ def test_either_optimizer_follows_the_schedule(optimizer, tiny_settings):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", ["connect4", "five_in_a_row"])
-def test_the_weights_do_not_depend_on_the_threads_that_fit(game):
-    """TensorFlow takes its threads once for a process."""
+def test_the_weights_of_full_batches_depend_on_neither_the_process_nor_its_workers(game):
     script = f"import inarow; print(inarow.train({game!r}, generations=3, games=100, steps=20)"
     command = [sys.executable, "-c", f"{script}.model.card.files)"]
     hashes = {

@@ -36,7 +36,7 @@ with _silence():
     import keras
     import tensorflow as tf
 
-    # With more threads, even for separate operations, the weights differ from run to run.
+    # Fitting runs on one core while the others play games. Sums then have one order.
     with suppress(RuntimeError):  # too late, if the caller has used TensorFlow already
         tf.config.threading.set_intra_op_parallelism_threads(1)
         tf.config.threading.set_inter_op_parallelism_threads(1)

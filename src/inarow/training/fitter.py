@@ -20,7 +20,8 @@ from inarow.training.examples import Examples, ReplayBuffer
 from inarow.training.networks import Fittable
 
 DIVERGED = "training diverged (the loss is NaN): lower learning_rate"
-MOST_SLICES, LEAST_SLICE = 4, 128
+# With three or more, the order in which TensorFlow adds their gradients varies from run to run.
+MOST_SLICES, LEAST_SLICE = 2, 128
 MUON_COLUMNS = 64  # a wider matrix learns as well in parts, which take less time
 VALIDATION_SIZE = 2048
 WARM_UP_STEPS = 30
